@@ -1,0 +1,1 @@
+"""Chat platforms and their history files, as events for the core."""

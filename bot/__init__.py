@@ -1,0 +1,1 @@
+"""What people touch: the command line, the running service, chat commands and the web page."""

@@ -1,0 +1,1 @@
+"""What the bot knows. No chat platform and no HTTP."""

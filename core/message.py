@@ -1,0 +1,79 @@
+"""A chat message, the same for every platform and file."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+# Above every platform's own limit. A longer message is a turn without text.
+MAX_TEXT_LENGTH = 20_000
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    PHOTO = "photo"
+    VOICE = "voice"
+    VIDEO = "video"
+    STICKER = "sticker"
+    FILE = "file"
+    OTHER = "other"
+    SERVICE = "service"
+
+
+_PLACEHOLDER_NAMES = {
+    Kind.PHOTO: "图片 圖片 照片 photo image picture",
+    Kind.VOICE: "语音 語音 voice audio",
+    Kind.VIDEO: "视频 視頻 影片 video",
+    Kind.STICKER: "表情 动画表情 動畫表情 表情包 贴图 貼圖 sticker gif",
+    Kind.FILE: "文件 檔案 file",
+    Kind.OTHER: "位置 名片 红包 紅包 微信红包 转账 小程序 链接 連結 聊天记录 location contact poll",
+}
+_PLACEHOLDERS = {f"[{name}]": kind for kind, names in _PLACEHOLDER_NAMES.items() for name in names.split()}
+
+
+def placeholder_kind(text: str) -> Kind | None:
+    """The kind that a bare `[图片]` or `[sticker]` stands for."""
+    return _PLACEHOLDERS.get(text.strip().lower())
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A member whom the platform marks as named. `text` is the name as it stands in the message, with any "@"."""
+
+    text: str
+    member: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A quoted message that is known by its words alone, as in WeChat. The text may be cut short."""
+
+    sender: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """`text` leaves out anything quoted; code stands in backticks, and a hidden link as `label (url)`."""
+
+    group: str
+    id: str
+    time: datetime
+    sender: str
+    text: str = ""
+    sender_id: str = ""
+    group_name: str = ""
+    topic: str = ""
+    kind: Kind = Kind.TEXT
+    reply_to: str | None = None
+    quote: Quote | None = None
+    mentions: tuple[Mention, ...] = ()
+    link: str = ""
+    from_bot: bool = False
+    from_admin: bool = False
+    # Names this bot. That mention is in neither `text` nor `mentions`.
+    to_bot: bool = False
+
+    @property
+    def member(self) -> str:
+        """Who wrote it: the platform's id, or the name in a log without ids."""
+        return self.sender_id or self.sender
