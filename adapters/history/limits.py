@@ -1,0 +1,11 @@
+"""How large a file may be. Each limit is far above real use, and docs/import.md lists them."""
+
+MEGABYTE = 1024 * 1024
+
+MAX_FILE_BYTES = 2048 * MEGABYTE
+# One line, table cell or JSON record. ChatLab keeps whole avatars in its records.
+MAX_RECORD_CHARS = 4_000_000
+MAX_NESTING = 32
+MAX_GROUPS = 10_000
+# Ids and names.
+MAX_NAME_CHARS = 500
