@@ -72,6 +72,8 @@ class Message:
     from_admin: bool = False
     # Names this bot. That mention is in neither `text` nor `mentions`.
     to_bot: bool = False
+    # When it reached the bot; a log has no such time.
+    received: datetime | None = None
 
     @property
     def member(self) -> str:

@@ -1,0 +1,1 @@
+"""A group's FAQ, and the rules that keep it true."""

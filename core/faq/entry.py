@@ -1,0 +1,134 @@
+"""An FAQ entry: one question in its wordings, and its answers over time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from core.turn import Turn
+
+MAX_WORDINGS = 12
+
+
+class Source(StrEnum):
+    CHAT = "chat"
+    ADMIN = "admin"
+    FILE = "file"
+
+
+class Hold(StrEnum):
+    """Why an answer waits for review."""
+
+    UNSURE = "unsure"
+    SENSITIVE = "sensitive"
+    OWN_CONTACT = "own_contact"
+    NEWCOMER_CONTACT = "newcomer_contact"
+    CHANGES_CONTACT = "changes_contact"
+    REPLACES_ADMIN = "replaces_admin"
+    DISPUTED = "disputed"
+    AUTHOR_BANNED = "author_banned"
+    NEWER_WITHDRAWN = "newer_withdrawn"
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """One message's words, copied so that they outlive it. Typed or imported text has no `id`."""
+
+    text: str
+    time: datetime
+    id: str = ""
+    member: str = ""
+    sender: str = ""
+    link: str = ""
+    from_admin: bool = False
+
+    @staticmethod
+    def of(turn: Turn) -> "Said":
+        message = turn.message
+        return Said(turn.text, message.time, turn.id, turn.member, message.sender, message.link, message.from_admin)
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    parts: tuple[Said, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.parts if part.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    parts: tuple[Said, ...]
+    # The id of the message that asked and got this answer, or of the line in an FAQ file.
+    asking: str = ""
+    source: Source = Source.CHAT
+    confidence: float = 1.0
+    # An admin wrote or approved it.
+    vouched: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts if part.text)
+
+    @property
+    def time(self) -> datetime:
+        return self.parts[0].time
+
+    @property
+    def author(self) -> str:
+        return self.parts[0].sender
+
+    @property
+    def link(self) -> str:
+        return self.parts[0].link
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    answer: Answer
+    hold: Hold
+    # The chat around the question, in order, and the ids of its candidates, best first.
+    context: tuple[Said, ...] = ()
+    ranking: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Published if it has an `answer`, in review if it has a `proposal` (it can have both), otherwise unanswered."""
+
+    id: str
+    wordings: tuple[Wording, ...]
+    last_asked: datetime
+    times_asked: int = 1
+    answer: Answer | None = None
+    proposal: Proposal | None = None
+    # Earlier published answers, oldest first.
+    history: tuple[Answer, ...] = ()
+    confirmed: datetime | None = None
+    # When a notice last covered its subject.
+    noticed: datetime | None = None
+    # Digests of the questions to which this answer was called wrong, and of the members who called it so.
+    refused: tuple[str, ...] = ()
+    objectors: tuple[str, ...] = ()
+
+    @property
+    def question(self) -> str:
+        return self.wordings[0].text
+
+    @property
+    def name(self) -> str:
+        """What `replay --json` calls it."""
+        return self.answer.asking if self.answer else self.id
+
+    @property
+    def last_published(self) -> Answer | None:
+        return self.answer or (self.history[-1] if self.history else None)
+
+    def everything_said(self) -> Iterator[Said]:
+        holders: list[Wording | Answer | None] = [*self.wordings, self.answer, *self.history]
+        if self.proposal:
+            holders.append(self.proposal.answer)
+            yield from self.proposal.context
+        for holder in filter(None, holders):
+            yield from holder.parts

@@ -1,0 +1,60 @@
+"""Text that could harm a member if the bot repeated it unchecked."""
+
+import re
+import unicodedata
+
+_ID_CARD = re.compile(
+    r"(?<!\d)[1-9]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dx](?!\d)|(?<![a-z0-9])[a-z][12]\d{8}(?!\d)", re.I
+)
+_CARD_NUMBER = re.compile(r"(?<![\d./=-])(?:[3-6]\d{14,18}|[3-6]\d{3}(?:[ -]\d{3,6}){2,3}(?:[ -]\d{1,4})?)(?![\d/])")
+_SHORTEST_CARD = 15
+_SECRET = re.compile(
+    r"""(?<![a-z0-9])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|aiza|npm_|pypi-)[\w-]{16}
+    | (?<![a-z0-9])(?:akia|asia|ltai|akid)(?=[a-z]{0,15}\d)[a-z0-9]{12}
+    | \d{8}:[\w-]{30}
+    | eyj[\w-]{8,200}\.eyj
+    | -----begin\ [a-z\ ]{0,20}private\ key
+    | (?:key|token|secret|bearer|密钥|密鑰|秘钥|令牌)(?:\ is|是|为|為)?["'\s:=]{0,4}(?=[a-z_+=-]{0,40}\d)[\w+=-]{20}""",
+    re.I | re.X | re.A,
+)
+_FETCH = r"(?<![a-z])(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?![a-z])"
+_SHELL = r"(?<![a-z])(?:(?:ba|z|da|k|fi)?sh|iex|invoke-expression|python3?|perl|ruby|node|pwsh|powershell|eval|source)"
+_PIPED_DOWNLOAD = re.compile(
+    rf"{_FETCH}[^|]{{0,500}}(?:\|[^|]{{0,80}}){{0,3}}\|\s{{0,9}}(?:[\w/=-]{{1,30}}[ /]){{0,4}}{_SHELL}(?![a-z0-9])"
+    rf"|{_SHELL} ?(?:-\w{{1,9}} ){{0,3}}[\"']?[$<]?[(`]{{1,2}} ?(?:{_FETCH}|new-object)",
+    re.I | re.A,
+)
+
+_TOP_LEVEL_DOMAINS = "com|net|org|cn|io|me|cc|co|top|xyz|vip|app|dev|info|biz|edu|gov|tw|hk|uk|de|ru|us|ly|gg|tv|ai|site|shop|club|link|online|example"
+_CONTACT = re.compile(
+    rf"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
+    | (?<![\w.+-])[\w.+-]{{1,64}}@[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}})+
+    | (?<![\w./-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL_DOMAINS})(?![\w-])(?:/[!#-&*-;=?-_a-~]*)?
+    | (?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?![\d.])
+    | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))(?:号|號|群)?(?:是|\ is)?[\s:]{{0,3}}(?P<account>[a-z0-9][\w-]{{4,30}})""",
+    re.I | re.X | re.A,
+)
+_DATE_OR_HOURS = re.compile(r"(?<![\d-])(?:(?:19|20)\d\d[-./](?:[01]?\d[-./][0-3]?\d|20\d\d)|[0-2]?\d:[0-5]\d)(?!\d)")
+_PHONE = re.compile(r"(?<!\d)\d(?:[ ()-]{0,2}\d){6,}|(?<![\d.])\d{3}\.\d{3,4}\.\d{4}")
+
+
+def _visible(text: str) -> str:
+    """Full-width digits and zero-width characters hide nothing."""
+    return "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+
+
+def is_sensitive(text: str) -> bool:
+    """Whether it holds an ID-card or bank-card number, a key or token, or a download piped to a shell."""
+    text = _visible(text)
+    has_card = any(sum(map(str.isdigit, number)) >= _SHORTEST_CARD for number in _CARD_NUMBER.findall(text))
+    return has_card or any(pattern.search(text) for pattern in (_ID_CARD, _SECRET, _PIPED_DOWNLOAD))
+
+
+def contacts(text: str) -> frozenset[str]:
+    """Its links, addresses, accounts and phone numbers, each spelled one way."""
+    text = _visible(text)
+    links = {
+        re.sub(r"^https?://", "", found["account"] or found[0]).rstrip(".,;:!?/") for found in _CONTACT.finditer(text)
+    }
+    rest = _DATE_OR_HOURS.sub("/", _CONTACT.sub("/", text))
+    return frozenset(links | {re.sub(r"\D", "", phone) for phone in _PHONE.findall(rest)})

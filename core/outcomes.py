@@ -1,0 +1,55 @@
+"""What the pipeline decided, each with its reason."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.faq.entry import Entry
+from core.group import Reply
+from core.matcher import Match
+from core.ranker import Status
+from core.turn import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    group: str
+    turn: Turn
+    related: tuple[tuple[Entry, Match], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Closed:
+    group: str
+    asking: str
+    question: str
+    ranking: tuple[tuple[Turn, float], ...]
+    answer: tuple[str, ...]
+    status: Status
+    confidence: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    group: str
+    reply: Reply
+    entry: Entry
+    asked_at: datetime
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Silent:
+    group: str
+    asking: str
+    question: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Retracted:
+    group: str
+    reply: Reply
+
+
+Outcome = Asked | Closed | Answered | Silent | Retracted
