@@ -55,7 +55,8 @@ class Rbqr:
 
 def is_explicit(sentence: str) -> bool:
     """An ending needs something to end: a bare 不 or 没 is an answer."""
-    return sentence[1:].endswith(RULES.endings) and not sentence.endswith(RULES.not_endings)
+    has_body = bool(sentence.strip("".join(RULES.endings)))
+    return has_body and sentence.endswith(RULES.endings) and not sentence.endswith(RULES.not_endings)
 
 
 def table_matches(words: Sequence[Word], parser: Parser) -> list[int]:
