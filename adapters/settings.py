@@ -1,8 +1,28 @@
 """Each platform's section of config.yaml."""
 
+import ipaddress
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, SecretStr
+from pydantic import BaseModel, ConfigDict, SecretStr, field_validator
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _require_url(url: str, schemes: tuple[str, ...], example: str) -> None:
+    """The complaint never repeats the URL, which may hold a password."""
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in schemes and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError(f"must look like {example}")
 
 
 class Section(BaseModel):
@@ -15,10 +35,31 @@ class PlatformSettings(Section):
     # Members who count as admins of every group served, besides the platform's own.
     admins: list[str] = []
 
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr) -> SecretStr:
+        text = token.get_secret_value().strip()
+        if not all("!" <= character <= "~" for character in text):
+            raise ValueError("may hold only ASCII letters, digits and punctuation; copy it again")
+        return SecretStr(text)
+
 
 class TelegramSettings(PlatformSettings):
     base_url: str = "https://api.telegram.org/bot"
     proxy: SecretStr = SecretStr("")
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_http(cls, url: str) -> str:
+        _require_url(url, ("http", "https"), "https://api.telegram.org/bot")
+        return url
+
+    @field_validator("proxy")
+    @classmethod
+    def _is_proxy(cls, proxy: SecretStr) -> SecretStr:
+        if url := proxy.get_secret_value():
+            _require_url(url, ("http", "https", "socks5", "socks5h"), "socks5://host:1080 or http://host:7890")
+        return proxy
 
 
 class WeChatSettings(PlatformSettings):
@@ -27,6 +68,23 @@ class WeChatSettings(PlatformSettings):
     tls: bool | None = None
     ca_file: Path | None = None
 
+    @field_validator("endpoint")
+    @classmethod
+    def _is_host_and_port(cls, endpoint: str) -> str:
+        host, _, port = endpoint.rpartition(":")
+        if endpoint and not (host and "/" not in host and port.isdecimal() and 0 < int(port) < 2**16):
+            raise ValueError("must look like 127.0.0.1:8788")
+        return endpoint
+
 
 class OneBotSettings(PlatformSettings):
     url: str = ""
+
+    @field_validator("url")
+    @classmethod
+    def _is_websocket(cls, url: str) -> str:
+        if url:
+            _require_url(url, ("ws", "wss"), "ws://127.0.0.1:3001")
+        if "access_token=" in url or "@" in url:
+            raise ValueError("must hold no token or password; set onebot.token")
+        return url

@@ -10,7 +10,7 @@ from core.recognizer import Reading
 _LEADING_NAME = re.compile(r"\s*([^\s:：,，]{1,32})\s*[:：,，](?!//)\s*")
 _AT_NAME = re.compile(r"(?<![A-Za-z0-9_.`/+-])@(?:[^@\n\u2005]{1,32}\u2005|[^\s@,，:：。!！?？/`]{1,32}(?![^\s@,，:：。!！?？]))")
 _EVERYONE = {"all", "everyone", "here", "channel", "所有人", "全体成员", "全體成員"}
-_CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def make_turn(message: Message, reading: Reading, before: Sequence[Turn]) -> Tur
                 prose = re.sub(known, lambda found: set_apart(found[0]), prose, flags=re.IGNORECASE)
         return _AT_NAME.sub(lambda found: set_apart(found[0]), prose)
 
-    text = "".join(part if n % 2 else without_mentions(part) for n, part in enumerate(_CODE.split(message.text)))
+    text = "".join(part if n % 2 else without_mentions(part) for n, part in enumerate(CODE.split(message.text)))
     while (leading := _LEADING_NAME.match(text)) and leading[1].casefold() in members:
         set_apart(leading[1])
         text = text[leading.end() :]
