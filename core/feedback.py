@@ -55,7 +55,7 @@ def object_to(group: Group, reply: Reply, member: str, from_admin: bool) -> list
         refused=tuple(dict.fromkeys((*entry.refused, digest(question)))),
         objectors=tuple(dict.fromkeys((*entry.objectors, objector))),
     )
-    if asking := group.askings.get(reply.asking):
+    if (asking := group.askings.get(reply.asking)) and asking.open:
         group.put_asking(replace(asking, entry="", not_entry=entry.id))
     vouched = entry.answer and entry.answer.vouched
     retract = from_admin or (len(entry.objectors) >= _OBJECTORS_TO_RETRACT and not vouched)

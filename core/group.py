@@ -14,6 +14,8 @@ from core.window import RECENT_TURNS, Window
 
 # How long messages are kept, and so how late a quoting answer may come.
 RETENTION = timedelta(days=7)
+# A lane is one topic's live chat, or its imported history: one of these, then the topic.
+CHAT_LANES, FILE_LANES = "chat:", "file:"
 
 
 class Mode(StrEnum):
@@ -49,11 +51,13 @@ class Member:
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """A turn and where it stands. A lane is one topic's live chat, or its imported history."""
+    """A turn and where it stands."""
 
     turn: Turn
     lane: str
     position: int
+    # The question that it is a part of.
+    asking: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -163,6 +167,9 @@ class Group:
 
     def put_asking(self, asking: Asking) -> None:
         self.askings[asking.id] = asking
+        for part in asking.parts:
+            if part in self.turns and self.turns[part].asking != asking.id:
+                self.turns[part] = replace(self.turns[part], asking=asking.id)
         if asking.open:
             self._open[asking.id] = None
         else:
@@ -178,9 +185,8 @@ class Group:
 
     def asking_with(self, part: str | None) -> Asking | None:
         """The question that this message is a part of."""
-        if part in self.askings:
-            return self.askings[part]
-        return next((asking for asking in self.askings.values() if part in asking.parts), None) if part else None
+        placed = self.turns.get(part or "")
+        return self.askings.get(placed.asking) if placed else None
 
     def window(self, asking: Asking) -> Window | None:
         """None once the question's words are gone."""

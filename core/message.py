@@ -75,6 +75,11 @@ class Message:
     # When it reached the bot; a log has no such time.
     received: datetime | None = None
 
+    def __post_init__(self) -> None:
+        # Half of an emoji, as a cut in UTF-16 leaves it, can be neither tokenized nor stored.
+        for name in ("text", "sender", "group_name"):
+            object.__setattr__(self, name, getattr(self, name).encode("utf-8", "replace").decode("utf-8"))
+
     @property
     def member(self) -> str:
         """Who wrote it: the platform's id, or the name in a log without ids."""

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from core.encoder import base
+from core.guarded import GuardedMatcher, GuardedRanker, GuardedRecognizer
 from core.matcher import Matcher
 from core.paper import RankerName, RecognizerName
 from core.ranker import Ranker
@@ -39,6 +40,9 @@ class Models:
     ranker: Ranker
     matcher: Matcher
 
+    def guarded(self) -> "Models":
+        return Models(GuardedRecognizer(self.recognizer), GuardedRanker(self.ranker), GuardedMatcher(self.matcher))
+
 
 # The imports below bring in torch, which commands without models should not wait for.
 
@@ -70,4 +74,4 @@ def load_matcher(settings: ModelSettings) -> Matcher:
 
 
 def load_models(settings: ModelSettings) -> Models:
-    return Models(load_recognizer(settings), load_ranker(settings), load_matcher(settings))
+    return Models(load_recognizer(settings), load_ranker(settings), load_matcher(settings)).guarded()

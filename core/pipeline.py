@@ -10,7 +10,7 @@ from core.events import Banned, ChatEvent, Edited, Joined, Recalled, ThumbedDown
 from core.faq import withdrawal
 from core.faq.learning import learn
 from core.faq.subject import heed_notice
-from core.group import RETENTION, Asking, Group, Member, Mode, member_key
+from core.group import CHAT_LANES, FILE_LANES, RETENTION, Asking, Group, Member, Mode, member_key
 from core.message import MAX_TEXT_LENGTH, Kind, Message, placeholder_kind
 from core.models import Models
 from core.outcomes import Asked, Closed, Outcome
@@ -35,7 +35,7 @@ class Rules:
 
     @property
     def lanes(self) -> str:
-        return "file:" if self.importing else "chat:"
+        return FILE_LANES if self.importing else CHAT_LANES
 
 
 class Pipeline:
@@ -88,7 +88,7 @@ class Pipeline:
         if message.from_bot or message.kind is Kind.SERVICE or parse_command(message.text):
             return
         lane = self._rules.lanes + message.topic
-        before = group.turns_of(group.recent.get(lane, []))
+        before = self._before(message)
         turn = self._turn(resolve_quote(group, message), before)
         self._note_profile(message, turn)
         self.outcomes += feedback.take_feedback(group, turn, lane)
@@ -184,13 +184,18 @@ class Pipeline:
             return
         if placed:
             message = replace(message, time=placed.turn.message.time, reply_to=placed.turn.message.reply_to)
-        turn = self._turn(message, group.turns_of(group.recent.get(self._rules.lanes + message.topic, [])))
+        turn = self._turn(message, self._before(message))
         if placed:
             group.replace_turn(turn)
         if turn.text:
             withdrawal.apply_edit(group, turn)
         else:
             withdrawal.erase(group, lambda said: said.id == message.id)
+
+    def _before(self, message: Message) -> list[Turn]:
+        """The lane's latest turns, without those that could be deleted while a window still looks back on them."""
+        recent = self._group.turns_of(self._group.recent.get(self._rules.lanes + message.topic, []))
+        return [turn for turn in recent if message.time - turn.message.time < RETENTION - GIVE_UP]
 
     def _turn(self, message: Message, before: list[Turn]) -> Turn:
         member = self._group.member(message.member, message.sender)

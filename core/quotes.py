@@ -12,12 +12,13 @@ _UNKNOWN = "?"
 
 
 def opening(text: str) -> str:
-    return "".join(text.split()).rstrip(".…")[:_COMPARED]
+    return "".join(text[: _COMPARED * 10].split()).rstrip(".…")[:_COMPARED]
 
 
-def quotes(quote: Quote, text: str) -> bool:
+def openings_meant(quote: Quote) -> tuple[str, str]:
+    """The first and the last opening, in sorted order, that the quoted message can have."""
     start = opening(quote.text)
-    return bool(start) and opening(text).startswith(start)
+    return start, start + ("\U0010ffff" if start and quote.text.rstrip().endswith(("…", "...")) else "")
 
 
 def resolve_quote(group: Group, message: Message) -> Message:
@@ -25,10 +26,13 @@ def resolve_quote(group: Group, message: Message) -> Message:
     quote = message.quote
     if quote is None:
         return message
+    first, last = openings_meant(quote)
     turns = [
         placed
         for placed in group.turns.values()
-        if quotes(quote, placed.turn.message.text) and message.time - placed.turn.message.time <= RETENTION
+        if first
+        and first <= opening(placed.turn.message.text) <= last
+        and message.time - placed.turn.message.time <= RETENTION
     ]
     # The quote may show an alias that the message does not carry, so the sender only breaks ties.
     turn = max(turns, key=lambda placed: (placed.turn.message.sender == quote.sender, placed.position), default=None)

@@ -7,7 +7,7 @@ from core.faq.entry import Entry, Said, Wording
 from core.faq.freshness import Doubt, staleness
 from core.faq.learning import counted, is_contested
 from core.faq.literal import digest, literal
-from core.group import Asking, Group, Mode, Reply
+from core.group import RETENTION, Asking, Group, Mode, Reply
 from core.models import Models
 from core.outcomes import Answered, Silent
 from core.ranker import Status
@@ -57,6 +57,8 @@ def consider(
         spoken=mode is Mode.AUTO,
         after=group.last_position,
     )
+    for expired in [key for key, old in group.replies.items() if now - old.time > RETENTION]:
+        del group.replies[expired]
     group.replies[asking.id] = reply
     group.count(now, replies=reply.spoken)
     return Answered(group.id, reply, entry, window.parts[-1].message.time, why)

@@ -1,0 +1,55 @@
+"""A group going on under a new id, as when Telegram makes it a supergroup."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+from core.faq.entry import Answer, Entry, Said, Wording
+from core.group import Group
+from core.store.groups import Store
+
+Holder = TypeVar("Holder", Wording, Answer)
+
+
+async def move_group(store: Store, old_id: str, new_id: str) -> None:
+    """Its windows must be closed first. Each step can be done again, so a crash between them loses nothing."""
+    old = await store.update(old_id, lambda group: group)
+    if not old.profile.moved_to:
+        await store.update(new_id, lambda new: _adopt(new, old), create=True)
+        await store.update(old_id, lambda group: _retire(group, new_id))
+    await store.clear(old_id)
+
+
+def _adopt(new: Group, old: Group) -> None:
+    if new.profile.former_id == old.id:
+        return
+    for entry in old.faq.entries.values():
+        new.faq.put(_renamed(entry, f"{old.id}/"))
+    new.members.update(old.members)
+    new.weeks.update({**old.weeks, **new.weeks})
+    new.profile = replace(old.profile, former_id=old.id)
+
+
+def _retire(group: Group, new_id: str) -> None:
+    group.profile = replace(group.profile, moved_to=new_id, present=False, read_token="", admin_token="")
+
+
+def _renamed(entry: Entry, prefix: str) -> Entry:
+    """Message ids start again in the new group, where an edit of its message 7 must not reach the old 7."""
+
+    def said(part: Said) -> Said:
+        return replace(part, id=part.id and prefix + part.id)
+
+    def held(holder: Holder) -> Holder:
+        return replace(holder, parts=tuple(map(said, holder.parts)))
+
+    if proposal := entry.proposal:
+        context, ranking = tuple(map(said, proposal.context)), tuple(prefix + id_ for id_ in proposal.ranking)
+        proposal = replace(proposal, answer=held(proposal.answer), context=context, ranking=ranking)
+    return replace(
+        entry,
+        id="",
+        wordings=tuple(map(held, entry.wordings)),
+        answer=entry.answer and held(entry.answer),
+        history=tuple(map(held, entry.history)),
+        proposal=proposal,
+    )
