@@ -9,7 +9,7 @@ from core.encoder.base import TOKENIZER_FILE, BaseModel
 
 Tokens = Sequence[int]
 
-_START, _END = 0, 2
+_START, _END, _UNKNOWN = 0, 2, 3
 _LONGEST_TOKEN = 16
 
 
@@ -18,8 +18,6 @@ class Vocabulary:
         self._tokenizer = Tokenizer.from_file(str(base.fetch(TOKENIZER_FILE)))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        # A member who types "</s>" gets those four characters, not the separator.
-        self._tokenizer.encode_special_tokens = True
 
     def single(self, text: str, limit: int) -> Tokens:
         return [_START, *self._pieces(text, limit), _END]
@@ -31,7 +29,8 @@ class Vocabulary:
         """At most `limit` ids. A long text loses its middle, since people put the question first or last."""
         if len(text) > 2 * (reach := limit * _LONGEST_TOKEN):
             text = f"{text[:reach]} {text[-reach:]}"
-        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
+        # The ids below _UNKNOWN are markers, which a member who types "</s>" must not get.
+        ids = [max(piece, _UNKNOWN) for piece in self._tokenizer.encode(text, add_special_tokens=False).ids]
         return ids if len(ids) <= limit else ids[: limit - limit // 2] + ids[-(limit // 2) :]
 
 
