@@ -1,0 +1,1 @@
+"""Measures recognizers and rankers on labelled chats."""
