@@ -1,0 +1,141 @@
+"""Differences that make two questions different, however alike a model finds them."""
+
+import re
+from collections import Counter, defaultdict
+
+from core.matcher.lexicon import CONTRASTS, STOPWORDS, Phrase, units
+from core.text import HAN
+
+_DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
+_POWERS = {"十": 10, "百": 100, "千": 1000}
+_ENGLISH_NUMBERS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_NUMBER = re.compile(
+    r"\d+(?:[.:]\d+)*"
+    # A lone 一 is mostly an article (一下, 一个), so it is a number only where it ranks something.
+    r"|[零一二三四五六七八九两十百千]{2,8}|[二三四五六七八九两十]|(?<=[第初高大研周期目])一|一(?=号|楼|层|栋|期|级|年级|单元|月|岁|班|区|档|类|等)"
+    rf"|\b(?:{'|'.join(_ENGLISH_NUMBERS)})\b"
+)
+_LATIN_NAME = re.compile(r"[a-z][a-z0-9]*[+#]*")
+# Options (-r), one-letter labels (gate b), C++, and what has a dot, digit or underscore inside.
+_CODE = re.compile(
+    r"(?<![\w-])--?[a-z][\w-]*|\b[a-z]\w*(?:[+#]+|[._\d]\w+)|(?<![\w'-])[b-hj-qstv-z](?![\w'-])", re.ASCII
+)
+_A_NOT_A = re.compile(r"([\u3400-\u9fff]{1,2})[不没]\1|[不没][有]?$")
+_NEGATION = re.compile(r"[不没未无非别免]|\b(?:not|no|non|never|without|cannot|cant|dont|doesnt|wont|isnt)\b|n't")
+_NEGATIVE_PREFIXES = ("un", "dis", "de", "non", "in")
+_ONWARD = frozenset(units("to into than 转 到 换 成 改 变 至 飞 去 往 比 兑 给"))
+_BACKWARD = frozenset(units("from"))
+_FILLER = STOPWORDS | _ONWARD | _BACKWARD | frozenset(units("怎 如 何 咋 样 从 为"))
+_REACH = 4
+
+
+def conflict(first: str, second: str) -> str | None:
+    """What sets two plain wordings apart for certain, in a word or two."""
+    for name, differs in _CHECKS.items():
+        if differs(first, second):
+            return name
+    return None
+
+
+def numbers(text: str) -> list[str]:
+    return [_as_digits(number) for number in _NUMBER.findall(text)]
+
+
+def negated(text: str) -> bool:
+    """能不能 and a closing 不 ask; they do not deny."""
+    return bool(_NEGATION.search(_A_NOT_A.sub("", text)))
+
+
+def _as_digits(number: str) -> str:
+    if number in _ENGLISH_NUMBERS:
+        return str(_ENGLISH_NUMBERS.index(number) + 2)
+    if not HAN.match(number):
+        return number
+    total = digits = 0
+    for character in number:
+        if character in _POWERS:
+            total, digits = total + (digits or 1) * _POWERS[character], 0
+        else:
+            digits = digits * 10 + _DIGITS[character]
+    return str(total + digits)
+
+
+def _each_has_its_own(first: set[str] | set[int], second: set[str] | set[int]) -> bool:
+    return not (first <= second or second <= first)
+
+
+def _numbers_differ(first: str, second: str) -> bool:
+    return _each_has_its_own(set(numbers(first)), set(numbers(second)))
+
+
+def _names_differ(first: str, second: str) -> bool:
+    """Among Chinese words, any Latin word is a name."""
+    pattern = _LATIN_NAME if HAN.search(first) and HAN.search(second) else _CODE
+
+    def has_its_own(text: str, other: str) -> bool:
+        names, joined = set(pattern.findall(other)), other.replace(" ", "").replace("-", "")
+        return any(name not in names and (len(name) < 3 or name not in joined) for name in pattern.findall(text))
+
+    return has_its_own(first, second) and has_its_own(second, first)
+
+
+def _senses(text: Phrase) -> dict[tuple[int, str], set[int]]:
+    """The alternatives that a text picks, by line of the contrast list and, for one character, by neighbour."""
+    picked = defaultdict(set)
+    for start, end, senses in CONTRASTS.find(text):
+        places = [""]
+        if end - start == 1 and HAN.match(text[start]):
+            places = [f"{unit}_" for unit in text[start - 1 : start]] + [f"_{unit}" for unit in text[end : end + 1]]
+        for line, sense in senses:
+            for place in places:
+                picked[line, place].add(sense)
+    return picked
+
+
+def _contrast(first: str, second: str) -> bool:
+    ours, theirs = units(first), units(second)
+    our_senses, their_senses = _senses(ours), _senses(theirs)
+    if any(_each_has_its_own(our_senses[line], their_senses[line]) for line in our_senses.keys() & their_senses.keys()):
+        return True
+    only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
+    return any(
+        prefix + word in others
+        for words, others in ((only_ours, only_theirs), (only_theirs, only_ours))
+        for word in words
+        for prefix in _NEGATIVE_PREFIXES
+        if len(word) > 2
+    )
+
+
+def _negation_alone(first: str, second: str) -> bool:
+    """One wording is the other with a "not". Where more differs (不要钱, 免费), the verifier decides."""
+    if negated(first) == negated(second):
+        return False
+    ours, theirs = (set(units(_NEGATION.sub(" ", text))) - _FILLER for text in (first, second))
+    return len(ours ^ theirs) <= 1
+
+
+def _routes(text: Phrase) -> set[tuple[str, str]]:
+    """(from, to) pairs of the content words around each "to"."""
+    routes = set()
+    once = {unit for unit, count in Counter(text).items() if count == 1} - _FILLER
+    for place, unit in enumerate(text):
+        if unit in _ONWARD or unit in _BACKWARD:
+            before = [word for word in text[max(0, place - _REACH) : place] if word in once]
+            after = [word for word in text[place + 1 : place + 1 + _REACH] if word in once]
+            routes |= {(a, b) if unit in _ONWARD else (b, a) for a in before for b in after}
+    return routes
+
+
+def _reversed(first: str, second: str) -> bool:
+    ours, theirs = _routes(units(first)), _routes(units(second))
+    return len(ours & {(b, a) for a, b in theirs}) > len(ours & theirs)
+
+
+_CHECKS = {
+    "number": _numbers_differ,
+    "name": _names_differ,
+    "opposite word": _contrast,
+    "negation": _negation_alone,
+    "direction": _reversed,
+}
