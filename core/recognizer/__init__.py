@@ -13,8 +13,9 @@ class Reading:
     question: float = 0.0
     # P(a later member could ask this again, and it is understandable alone).
     worth: float = 0.0
-    # Further scores, for the ranker.
+    # For the ranker: further scores, and vectors at a byte a number, since every group keeps its latest turns.
     cues: tuple[float, ...] = ()
+    vectors: bytes = b""
 
 
 class Recognizer(Protocol):

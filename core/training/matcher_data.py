@@ -1,11 +1,25 @@
-"""Question families, read from the corpus and from what the project wrote."""
+"""The verifier's examples: pairs of wordings from question families, and from BANKING77's intents."""
 
-import json
+import itertools
+import random
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+import numpy as np
+
+from core.encoder.sentences import SentenceEncoder
+from core.matcher.wording import plain
+from core.training.corpus import read_rows
+
+Pair = tuple[str, str, bool]
+
+_NEAREST = 4
+_INTENT_SAMPLE = 3000
+_INTENT_PAIRS = 700
+# An intent is looser than a question, so only its close wordings count as the same.
+_SAME_INTENT_COSINE = (0.7, 0.95)
 
 
 @dataclass
@@ -14,35 +28,59 @@ class Family:
 
     block: str
     wordings: list[str]
-    answer: str = ""
 
 
-@dataclass
 class Topic:
     """One group's families. No two of them ask the same question."""
 
-    name: str
-    families: list[Family] = field(default_factory=list)
+    def __init__(self, families: list[Family], encoder: SentenceEncoder) -> None:
+        self._families = families
+        self._owners = [family for family in families for _ in family.wordings]
+        self._texts = [text for family in families for text in family.wordings]
+        vectors = encoder.encode(self._texts)
+        self._nearest = np.argsort(-vectors @ vectors.T, kind="stable")
+
+    def pairs(self, chance: random.Random) -> Iterator[Pair]:
+        """Every repeat, and for each wording a written near miss and one that retrieval would bring up."""
+        for family in self._families:
+            yield from ((a, b, True) for a, b in itertools.combinations(family.wordings, 2))
+        for text, family, nearest in zip(self._texts, self._owners, self._nearest, strict=True):
+            # Two lone near misses of one entry may well be the same question.
+            others = [n for n in nearest if self._owners[n] is not family and len(self._owners[n].wordings) > 1]
+            in_block = [n for n in others if self._owners[n].block == family.block]
+            picked = {chance.choice(choices) for choices in (in_block, others[:_NEAREST]) if choices}
+            yield from ((text, self._texts[n], False) for n in sorted(picked))
 
 
-def rows_of(path: Path) -> Iterator[dict[str, Any]]:
-    return (json.loads(line) for line in path.read_text("utf-8").split("\n") if line)
-
-
-def read_topics(train: Path, written: Path) -> list[Topic]:
+def read_topics(train: Path, written: Path, encoder: SentenceEncoder) -> list[Topic]:
     families: dict[str, list[Family]] = defaultdict(list)
     for path in sorted(written.glob("families-*.jsonl")):
-        for row in rows_of(path):
-            families[row["group"]].append(Family(str(row["block"]), row["wordings"], row["answer"]))
-    for path in sorted(train.glob("repeats-*.faq.jsonl")):
-        entries = {
-            (row["group"], row["id"]): Family(row["id"], [row["question"]], row["answer"]) for row in rows_of(path)
-        }
+        for row in read_rows(path):
+            families[row["group"]].append(Family(str(row["block"]), list(map(plain, row["wordings"]))))
+    for name in ("repeats-zh", "repeats-en"):
+        stored = read_rows(train / f"{name}.faq.jsonl")
+        entries = {(row["group"], row["id"]): Family(row["id"], [plain(row["question"])]) for row in stored}
         for (group, _), family in entries.items():
             families[group].append(family)
-        for row in rows_of(path.with_name(path.name.replace(".faq", ""))):
+        for row in read_rows(train / f"{name}.jsonl"):
             if repeated := row["gold"].get("same_as"):
-                entries[row["group"], repeated].wordings.append(row["text"])
+                entries[row["group"], repeated].wordings.append(plain(row["text"]))
             elif resembled := row["gold"].get("unlike"):
-                families[row["group"]].append(Family(resembled, [row["text"]]))
-    return [Topic(name, members) for name, members in families.items()]
+                families[row["group"]].append(Family(resembled, [plain(row["text"])]))
+    return [Topic(members, encoder) for members in families.values()]
+
+
+def intent_pairs(train: Path, encoder: SentenceEncoder, chance: random.Random) -> Sequence[Pair]:
+    """Real customers' wordings, which are longer and less tidy than the written ones."""
+    rows = chance.sample(read_rows(train / "intents-banking77.jsonl"), _INTENT_SAMPLE)
+    texts, intents = [plain(row["text"]) for row in rows], np.array([row["intent"] for row in rows])
+    vectors = encoder.encode(texts)
+    pairs = []
+    for n in range(_INTENT_PAIRS):
+        cosines, alike = vectors @ vectors[n], intents == intents[n]
+        close = np.flatnonzero(alike & (cosines > _SAME_INTENT_COSINE[0]) & (cosines < _SAME_INTENT_COSINE[1]))
+        if len(close):
+            unlike = np.argsort(-np.where(alike, -1, cosines), kind="stable")[10:40]
+            pairs += [(texts[n], texts[chance.choice(close.tolist())], True)]
+            pairs += [(texts[n], texts[chance.choice(unlike.tolist())], False)]
+    return pairs
