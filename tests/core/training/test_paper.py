@@ -1,0 +1,40 @@
+import pytest
+
+from core.encoder.base import ENCODER
+from core.paper.networks import Cnn, Lstm, TwM
+from core.paper.rankers import TwMScorers
+from core.paper.recognizers import NetworkRecognizer
+from core.paper.vectors import WordVectors
+from core.training.paper import train
+from core.training.paper_networks import Thread, fit_classifier, fit_twm
+from tests.core.evaluation.chats import write_corpus
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    return WordVectors(ENCODER)
+
+
+@pytest.mark.parametrize("kind", [Cnn, Lstm])
+@pytest.mark.parametrize("label", [True, False])
+def test_a_classifier_learns_whichever_labels_it_is_given(kind, label, vectors):
+    network = fit_classifier(kind, [("几点开门", label), ("八点半", not label)] * 32, vectors)
+    readings = NetworkRecognizer(network, vectors).read(["几点开门", "八点半"])
+    assert [reading.is_question for reading in readings] == [label, not label]
+
+
+def test_twm_learns_to_prefer_the_answer_to_an_echo(vectors):
+    question, answer, echo = "物业几点上班", "八点半", "我也想知道物业几点上班"
+    network = fit_twm([Thread(question, [answer], [echo])] * 96, 0.2, vectors)
+    true, false = TwMScorers(network, vectors).rank(question, [answer, echo])
+    assert true > false
+
+
+def test_training_is_seeded_and_writes_all_three_networks(tmp_path):
+    corpus, steps, written = write_corpus(tmp_path / "corpus"), [], []
+    for out in (tmp_path / "first", tmp_path / "second"):
+        train(corpus, tmp_path / "written", out, ENCODER, steps.append)
+        written.append({path.name: path.read_bytes() for path in out.iterdir()})
+    assert written[0].keys() == {Cnn.file, Lstm.file, TwM.file}
+    assert written[0] == written[1]
+    assert any("margin" in step for step in steps)
