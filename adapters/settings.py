@@ -1,6 +1,7 @@
 """Each platform's section of config.yaml."""
 
 import ipaddress
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,7 +15,7 @@ def is_loopback(host: str | None) -> bool:
         return host == "localhost"
 
 
-def _require_url(url: str, schemes: tuple[str, ...], example: str) -> None:
+def require_url(url: str, schemes: tuple[str, ...], example: str) -> None:
     """The complaint never repeats the URL, which may hold a password."""
     try:
         parts = urlsplit(url)
@@ -35,6 +36,12 @@ class PlatformSettings(Section):
     # Members who count as admins of every group served, besides the platform's own.
     admins: list[str] = []
 
+    @field_validator("groups", "admins", mode="before")
+    @classmethod
+    def _as_list(cls, ids: object) -> object:
+        """A variable holds `1,2` or `["1", "2"]`, and one id may stand alone."""
+        return re.findall(r"[^\s,，;\[\]\"']+", str(ids)) if isinstance(ids, str | int) else ids
+
     @field_validator("token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr) -> SecretStr:
@@ -51,14 +58,14 @@ class TelegramSettings(PlatformSettings):
     @field_validator("base_url")
     @classmethod
     def _is_http(cls, url: str) -> str:
-        _require_url(url, ("http", "https"), "https://api.telegram.org/bot")
+        require_url(url, ("http", "https"), "https://api.telegram.org/bot")
         return url
 
     @field_validator("proxy")
     @classmethod
     def _is_proxy(cls, proxy: SecretStr) -> SecretStr:
         if url := proxy.get_secret_value():
-            _require_url(url, ("http", "https", "socks5", "socks5h"), "socks5://host:1080 or http://host:7890")
+            require_url(url, ("http", "https", "socks5", "socks5h"), "socks5://host:1080 or http://host:7890")
         return proxy
 
 
@@ -84,7 +91,7 @@ class OneBotSettings(PlatformSettings):
     @classmethod
     def _is_websocket(cls, url: str) -> str:
         if url:
-            _require_url(url, ("ws", "wss"), "ws://127.0.0.1:3001")
+            require_url(url, ("ws", "wss"), "ws://127.0.0.1:3001")
         if "access_token=" in url or "@" in url:
             raise ValueError("must hold no token or password; set onebot.token")
         return url

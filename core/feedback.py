@@ -31,13 +31,15 @@ def reply_by_message(group: Group, message_id: str | None) -> Reply | None:
     return next((reply for reply in group.replies.values() if message_id and reply.message_id == message_id), None)
 
 
+def is_feedback(text: str) -> bool:
+    return bool(_WRONG.match(fold(text)) or _THANKS.fullmatch(fold(text)))
+
+
 def take_feedback(group: Group, turn: Turn, lane: str) -> list[Retracted]:
     """Call before the turn is added to its lane."""
-    text = fold(turn.text)
-    wrong = _WRONG.match(text)
-    if not (wrong or _THANKS.fullmatch(text)) or not (reply := _reply_meant(group, turn, lane)):
+    if not is_feedback(turn.text) or not (reply := _reply_meant(group, turn, lane)):
         return []
-    if wrong:
+    if _WRONG.match(fold(turn.text)):
         return object_to(group, reply, turn.member, turn.message.from_admin)
     _thank(group, reply, turn.message.time)
     return []

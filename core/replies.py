@@ -64,6 +64,15 @@ def consider(
     return Answered(group.id, reply, entry, window.parts[-1].message.time, why)
 
 
+def unasked_verdict(group: Group, models: Models, question: str, now: datetime) -> tuple[bool, str]:
+    """Whether this text would get a reply in a quiet group in auto mode, and why."""
+    entry, why = _repeated_entry(group, models, question)
+    if why != _WORD_FOR_WORD and not (reading := models.recognizer.read([question])[0]).is_question:
+        return False, f"it does not read as a question ({reading.question:.2f})"
+    silence = _about_the_entry(entry, question, now) if entry else None
+    return bool(entry and not silence), silence or why
+
+
 def _repeated_entry(group: Group, models: Models, question: str) -> tuple[Entry | None, str]:
     if entry := group.faq.word_for_word(question):
         if entry.answer:

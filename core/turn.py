@@ -8,7 +8,9 @@ from core.message import Message
 from core.recognizer import Reading
 
 _LEADING_NAME = re.compile(r"\s*([^\s:：,，]{1,32})\s*[:：,，](?!//)\s*")
-_AT_NAME = re.compile(r"(?<![A-Za-z0-9_.`/+-])@(?:[^@\n\u2005]{1,32}\u2005|[^\s@,，:：。!！?？/`]{1,32}(?![^\s@,，:：。!！?？]))")
+_AT_NAME = re.compile(
+    r"(?<![A-Za-z0-9_.`/+-])@(?:[^@\n\u2005]{1,32}\u2005|[^\s@,，:：。!！?？/`]{1,32}(?![^\s@,，:：。!！?？]))"
+)
 _EVERYONE = {"all", "everyone", "here", "channel", "所有人", "全体成员", "全體成員"}
 CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from bot.export.data import as_csv, as_json_lines
-from bot.export.entry import ExportedEntry
+from bot.export.entry import ExportedEntry, exported
 from bot.export.html import as_html
 from bot.export.markdown import as_markdown
 
-__all__ = ["ExportedEntry", "Format", "render"]
+__all__ = ["ExportedEntry", "Format", "exported", "render"]
 
 
 class Format(StrEnum):

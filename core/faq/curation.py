@@ -33,6 +33,11 @@ class Curator:
             raise UserError(f"A question or an answer needs 1 to {MAX_TEXT_LENGTH:,} characters.")
         return Said(text.strip(), self._now, member=member, sender=sender, from_admin=True)
 
+    def unchanged(self, entry_id: str, stamp: str) -> Entry:
+        if (entry := self._entry(entry_id)).stamp != stamp:
+            raise Outdated
+        return entry
+
     def add(self, question: Wording, answer: Answer, entry_id: str = "") -> str:
         """Publish the pair: in the named entry, or in one with the same wording, or as a new one."""
         faq = self._group.faq
@@ -65,8 +70,11 @@ class Curator:
         """Publish it with this answer and, if given, these wordings. Unchanged text keeps its author and date."""
         entry = self._entry(entry_id)
         if wordings:
-            known = {wording.text: wording for wording in entry.wordings}
-            distinct = {literal(said.text): known.get(said.text, Wording((said,))) for said in wordings}
+            # A form shows each wording on one line.
+            known = {tuple(wording.text.split()): wording for wording in entry.wordings}
+            distinct: dict[str, Wording] = {}
+            for said in wordings:
+                distinct.setdefault(literal(said.text), known.get(tuple(said.text.split()), Wording((said,))))
             entry = replace(entry, wordings=tuple(distinct.values()))
         shown = [entry.answer, entry.proposal.answer if entry.proposal else None]
         same = next((old for old in shown if old and old.text == answer.text), None)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from core.faq.literal import digest
 from core.turn import Turn
 
 MAX_WORDINGS = 12
@@ -124,6 +125,21 @@ class Entry:
     @property
     def last_published(self) -> Answer | None:
         return self.answer or (self.history[-1] if self.history else None)
+
+    @property
+    def other_candidates(self) -> list[Said]:
+        """What a reviewer may pick in place of the proposed answer, best first."""
+        if not self.proposal:
+            return []
+        proposed = {said.id for said in self.proposal.answer.parts}
+        others = {said.id: said for said in self.proposal.context if said.text and said.id not in proposed}
+        return [others[said_id] for said_id in self.proposal.ranking if said_id in others]
+
+    @property
+    def stamp(self) -> str:
+        """Changes with what an admin is shown, so that nobody approves words that they have not seen."""
+        shown = [self.wordings[0], self.answer, self.proposal and self.proposal.answer, *self.other_candidates]
+        return digest(repr([holder and holder.text for holder in shown]))[:12]
 
     def everything_said(self) -> Iterator[Said]:
         holders: list[Wording | Answer | None] = [*self.wordings, self.answer, *self.history]

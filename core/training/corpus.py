@@ -57,7 +57,7 @@ def fold_of(name: str) -> int:
 
 def read_rows(path: Path) -> list[Row]:
     if not path.is_file():
-        raise UserError(f"{path} is missing. Training needs the whole corpus folder.")
+        raise UserError(f"{path} is missing.")
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines if line.strip()]
 
@@ -75,7 +75,7 @@ def grouped(rows: Iterable[Row], key: str) -> list[list[Row]]:
 
 def chats_from(rows: Iterable[Row]) -> list[Chat]:
     return [
-        Chat([_message(row) for row in group], {row["id"]: row["gold"] for row in group})
+        Chat([_message(row) for row in group], {row["id"]: row.get("gold") or {} for row in group})
         for group in grouped(rows, "group")
     ]
 

@@ -1,0 +1,44 @@
+"""Entries as chat messages. Each starts with the bot's own words, so that a member's text is never a command."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.wording import say, shortened
+from core.faq.entry import Entry
+from core.faq.freshness import staleness
+from core.outcomes import Answered
+from core.text import Language, language_of
+
+QUESTION_LENGTH = 200
+_NAME_LENGTH = 40
+# Three of them fit in one message on every platform.
+_LISTED_ANSWER_LENGTH = 400
+
+
+def reply_text(answered: Answered) -> str:
+    """Who answered comes before the answer, which a platform may cut short."""
+    language, entry = language_of(answered.reply.question), answered.entry
+    assert entry.answer
+    author, date = shortened(entry.answer.author.replace("`", "'"), _NAME_LENGTH), entry.answer.time.date()
+    lines = [
+        say(language, "reply.asked_before", question=shortened(entry.question, QUESTION_LENGTH)),
+        say(language, "reply.answered_by" if author else "reply.answered", author=author, date=date),
+        entry.answer.text,
+    ]
+    if entry.answer.link:
+        lines.append(say(language, "reply.source", link=entry.answer.link))
+    return "\n".join(lines)
+
+
+def listing(entries: Sequence[Entry], language: Language, now: datetime) -> list[str]:
+    blocks = []
+    for number, entry in enumerate(entries, 1):
+        assert entry.answer
+        notes = [str(entry.answer.time.date())]
+        if staleness(entry, now):
+            notes.append(say(language, "chat.maybe_outdated"))
+        answer = entry.answer.text
+        if len(answer) > _LISTED_ANSWER_LENGTH:
+            answer = f"{answer[:_LISTED_ANSWER_LENGTH]}… {entry.answer.link}".rstrip()
+        blocks.append(f"{number}. {shortened(entry.question, QUESTION_LENGTH // 2)} ({', '.join(notes)})\n{answer}")
+    return blocks

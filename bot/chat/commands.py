@@ -1,0 +1,87 @@
+"""The chat commands. Each changes the group at most, and returns what to say."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from bot.chat import curating, members
+from bot.chat.answers import QUESTION_LENGTH, listing
+from bot.chat.request import Request
+from bot.links import page_path
+from bot.wording import say, shortened
+from core.commands import Command
+from core.group import Mode
+from core.models import Models
+from core.pipeline import RELATED
+from core.text import fold
+
+_ADMINS_ONLY = {Command.SAVE, Command.FIX, Command.DROP, Command.IGNORE, Command.MODE}
+_UNANSWERED_LISTED = 8
+_MODES = {mode.value: mode for mode in Mode} | {"自动": Mode.AUTO, "问答": Mode.ASKED, "静默": Mode.LISTEN}
+
+
+def menu() -> dict[str, list[tuple[str, str]]]:
+    """By language."""
+    return {
+        "en": [(command.value, say("en", f"menu.{command}")) for command in Command],
+        "zh": [(command.value, say("zh", f"menu.{command}")) for command in Command],
+    }
+
+
+@dataclass(frozen=True)
+class Commands:
+    models: Models
+    default_mode: Mode
+    public_url: str
+
+    def answer(self, request: Request) -> str | None:
+        message, command = request.message, request.command
+        listening = request.group.mode(message.topic, self.default_mode) is Mode.LISTEN
+        if listening and not (command is Command.FORGET or (message.from_admin and command in _ADMINS_ONLY)):
+            return None
+        if command in _ADMINS_ONLY and not message.from_admin:
+            return request.say("admins_only")
+        match command:
+            case Command.FAQ:
+                return self._faq(request, message.time)
+            case Command.UNANSWERED:
+                return _unanswered(request)
+            case Command.HELP:
+                return request.say("help")
+            case Command.MODE:
+                return self._mode(request)
+            case Command.FORGET:
+                return members.forget(request)
+            case Command.IGNORE:
+                return members.ignore(request)
+            case Command.SAVE:
+                return curating.save(request, self.models.ranker)
+            case Command.FIX:
+                return curating.fix(request)
+            case Command.DROP:
+                return curating.drop(request)
+
+    def _faq(self, request: Request, now: datetime) -> str:
+        faq, quoted = request.group.faq, request.quoted()
+        if query := request.argument or (quoted.text if quoted else ""):
+            entries = faq.search(self.models.matcher, query, RELATED)
+            heading = "closest" if entries else "nothing_close"
+        else:
+            entries = faq.published()[:RELATED]
+            heading = "most_asked" if entries else "no_entries"
+        blocks = [request.say(heading), *listing(entries, request.language, now)]
+        if self.public_url:
+            blocks.append(request.say("whole_faq", link=self.public_url + page_path(request.group)))
+        return "\n\n".join(blocks)
+
+    def _mode(self, request: Request) -> str:
+        group, topic = request.group, request.message.topic
+        if not (mode := _MODES.get(fold(request.argument))):
+            return request.say("mode_now", mode=say(request.language, f"mode.{group.mode(topic, self.default_mode)}"))
+        group.profile = replace(group.profile, modes=group.profile.modes | {topic: mode})
+        return request.say("mode_topic" if topic else "mode_group", mode=say(request.language, f"mode.{mode}"))
+
+
+def _unanswered(request: Request) -> str:
+    entries = request.group.faq.unanswered()[:_UNANSWERED_LISTED]
+    lines = [f"{number}. {shortened(entry.question, QUESTION_LENGTH)}" for number, entry in enumerate(entries, 1)]
+    return "\n".join([request.say("unanswered" if entries else "none_unanswered"), *lines])

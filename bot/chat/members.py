@@ -1,0 +1,46 @@
+"""/forget and /ignore."""
+
+from dataclasses import replace
+
+from bot.chat.request import Request
+from core.commands import Command
+from core.faq import withdrawal
+from core.group import member_key
+
+# These reach all of a member's kept turns, which the store must load first.
+ABOUT_A_MEMBER = {Command.FORGET, Command.IGNORE}
+
+
+def members_concerned(request: Request) -> list[str]:
+    return [request.message.member, request.message.sender, *(request.member() or ())]
+
+
+def forget(request: Request) -> str:
+    """Erasing cannot be undone, so any doubt about who is meant gets a question."""
+    group, message = request.group, request.message
+    own, named = (message.member, message.sender), request.member()
+    if named and named[0] != message.member:
+        if request.is_off:
+            return request.say("remember_own")
+        if not message.from_admin:
+            return request.say("forget_own")
+        withdrawal.forget(group, *named)
+        return request.say("forgotten_other")
+    if request.is_off:
+        withdrawal.remember(group, *own)
+        return request.say("remembered")
+    if not named and (message.mentions or (message.from_admin and (message.reply_to or request.argument))):
+        return request.say("who" if message.from_admin else "forget_own")
+    withdrawal.forget(group, *own)
+    return request.say("forgotten")
+
+
+def ignore(request: Request) -> str:
+    group = request.group
+    if not (named := request.member()):
+        return request.say("who")
+    group.members[member_key(*named)] = replace(group.member(*named), ignored=not request.is_off)
+    if request.is_off:
+        return request.say("heeded")
+    withdrawal.withdraw_author(group, named[0])
+    return request.say("ignored")

@@ -1,0 +1,74 @@
+"""A command as a member gave it, and the message, member or entry that it points at."""
+
+from dataclasses import dataclass
+
+from bot.wording import say
+from core.commands import Command, parse_command
+from core.faq.entry import Entry, Said
+from core.feedback import reply_by_message
+from core.group import Group
+from core.message import Message
+from core.quotes import resolve_quote
+from core.text import HAN, Language, fold, language_of
+
+_OFF = {"off", "undo", "取消"}
+
+
+@dataclass(frozen=True)
+class Request:
+    group: Group
+    message: Message
+    command: Command
+    argument: str
+
+    @staticmethod
+    def of(group: Group, message: Message) -> "Request | None":
+        """A mention of the bot is a search."""
+        parsed = parse_command(message.text) or ((Command.FAQ, message.text.strip()) if message.to_bot else None)
+        return Request(group, resolve_quote(group, message), *parsed) if parsed and not message.from_bot else None
+
+    @property
+    def language(self) -> Language:
+        if HAN.search(self.message.text) or (self.command is Command.FAQ and self.argument):
+            return language_of(self.message.text)
+        return self.group.profile.language or language_of(self.message.group_name)
+
+    @property
+    def is_off(self) -> bool:
+        return not _OFF.isdisjoint(fold(self.argument).split())
+
+    def say(self, key: str, **values: object) -> str:
+        return say(self.language, f"chat.{key}", **values)
+
+    def quoted(self) -> Said | None:
+        """The member's message that it replies to, from the last week's turns or from an entry."""
+        if turn := self.group.turn(self.message.reply_to):
+            return Said.of(turn)
+        return next((said for said in self._stored() if said.id and said.id == self.message.reply_to), None)
+
+    def entry(self) -> Entry | None:
+        """The entry that the quoted message gave, asked or answered."""
+        entries, quoted = self.group.faq.entries, self.message.reply_to
+        if reply := reply_by_message(self.group, quoted):
+            return entries.get(reply.entry)
+        for entry in entries.values():
+            for holder in filter(None, (*entry.wordings, entry.answer, entry.proposal and entry.proposal.answer)):
+                if quoted and any(said.id == quoted for said in holder.parts):
+                    return entry
+        return None
+
+    def member(self) -> tuple[str, str] | None:
+        """The id and name of the member whom it quotes, mentions or names."""
+        if quoted := self.quoted():
+            return (quoted.member, quoted.sender) if quoted.sender else None
+        for mention in self.message.mentions:
+            if mention.member:
+                return mention.member, mention.text.lstrip("@").strip()
+        name = " ".join(word for word in self.argument.split() if fold(word) not in _OFF).lstrip("@")
+        named = {(said.member, said.sender) for said in self._stored() if name and said.sender == name and said.member}
+        # A file without ids knows the same member by name alone.
+        with_ids = named - {(name, name)} or named
+        return with_ids.pop() if len(with_ids) == 1 else None
+
+    def _stored(self) -> list[Said]:
+        return [said for entry in self.group.faq.entries.values() for said in entry.everything_said()]

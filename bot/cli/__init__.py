@@ -1,0 +1,44 @@
+"""The groupfaq command."""
+
+import io
+import sys
+
+import typer
+
+from bot.cli import demo, doctor, importing, models, replay, run, stored
+from bot.cli.options import Config
+from bot.cli.terminal import complain
+from core.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(run.run)
+app.command()(demo.demo)
+app.command()(replay.replay)
+app.command("import")(importing.import_file)
+app.command()(stored.ask)
+app.command()(stored.groups)
+app.command()(stored.export)
+app.command()(stored.link)
+app.command()(doctor.doctor)
+app.command()(stored.backup)
+app.command()(models.train)
+app.command("eval")(models.evaluate)
+
+
+@app.callback()
+def before_any_command(context: typer.Context, config: Config = None) -> None:
+    """Learns a Telegram, WeChat or QQ group's FAQ from its chat, and answers repeats."""
+    if config and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"config": config}}
+
+
+def main() -> None:
+    # Redirected output on Windows would otherwise be in a code page without Chinese or emoji.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app()
+    except UserError as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,84 @@
+"""`groupfaq demo`."""
+
+import asyncio
+import itertools
+import sys
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from adapters.history import open_history
+from bot.chat.commands import Commands
+from bot.cli.options import Config
+from bot.cli.replay import scratch_store
+from bot.cli.report import show_faq, show_outcome
+from bot.cli.terminal import ready_models, show
+from bot.clock import local_now
+from bot.config import load_settings
+from bot.service.batch import take_batch
+from core.group import Group, Mode
+from core.logs import take_log
+from core.message import Message
+from core.models import Models
+from core.outcomes import Answered, Outcome, Silent
+from core.pipeline import Rules
+from core.replies import WAIT
+from core.text import language_of
+
+CHAT = Path(__file__).with_name("demo.jsonl")
+# Each group's chat ends with two repeats and a question that only looks like one.
+_LATER_QUESTIONS = 3
+_GROUPS = {"zh": "residents", "en": "course"}
+# Between typed lines: past the cool-down, so that one question can be tried twice.
+_PAUSE = timedelta(minutes=11)
+
+
+def demo(config: Config = None) -> None:
+    """Run a bundled chat through the bot, show its FAQ, and let you chat with it."""
+    models = ready_models(load_settings(config))
+    messages = [event for event in open_history(CHAT).events() if isinstance(event, Message)]
+    groups, outcomes = asyncio.run(_replay(models, messages))
+    clocks = {message.group: message.time for message in messages}
+    for group in groups.values():
+        show_faq(group)
+        show("\nTwo days later:\n", "bold green")
+        later = [message.id for message in messages if message.group == group.id][-_LATER_QUESTIONS:]
+        for outcome in outcomes:
+            if isinstance(outcome, Answered) and outcome.group == group.id and outcome.reply.asking in later:
+                show_outcome(outcome, explain=False)
+            elif isinstance(outcome, Silent) and outcome.group == group.id and outcome.asking in later:
+                show(f"{group.id} #{outcome.asking} the bot keeps quiet at “{outcome.question}”", "bold yellow")
+                show(outcome.reason, "dim", 4)
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        _chat(Commands(models, Mode.AUTO, ""), groups, clocks)
+
+
+async def _replay(models: Models, messages: list[Message]) -> tuple[dict[str, Group], list[Outcome]]:
+    async with scratch_store() as store:
+        steps = [step async for step in take_log(store, models, Rules(), messages, local_now())]
+        groups = {id_: await store.update(id_, _joined) for id_ in _GROUPS.values()}
+    return groups, [outcome for step in steps for outcome in step.outcomes]
+
+
+def _joined(group: Group) -> Group:
+    group.profile = replace(group.profile, present=True)
+    return group
+
+
+def _chat(commands: Commands, groups: dict[str, Group], clocks: dict[str, datetime]) -> None:
+    show("\nAsk in Chinese or English, or try /faq words. An empty line ends the demo.", "bold green")
+    for number in itertools.count(1):
+        try:
+            text = input("you> ").strip()
+        except EOFError:
+            return
+        if not text:
+            return
+        group = groups[_GROUPS[language_of(text)]]
+        clocks[group.id] = now = clocks[group.id] + _PAUSE
+        message = Message(group=group.id, id=f"you-{number}", time=now, sender="you", text=text)
+        speeches = take_batch(commands, Rules(), [message], now + WAIT, True, group).speeches
+        for speech in speeches:
+            show(speech.message.text, "cyan", 4)
+        if not speeches:
+            show("(the bot keeps quiet)", "dim", 4)

@@ -1,0 +1,67 @@
+"""`groupfaq doctor`."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+
+import typer
+
+from adapters.base import Finding
+from bot.cli.options import Config, stored
+from bot.cli.terminal import counted, ready_models, show
+from bot.config import DEFAULT_FILE, Settings, load_settings
+from bot.service.platform import configured_platforms
+from core.errors import UserError
+
+_LEAST_FREE_BYTES = 200 * 2**20
+
+
+def doctor(config: Config = None) -> None:
+    """Check the settings, models, database and platforms, and list each platform's group ids."""
+    settings = load_settings(config)
+    file = config or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
+    show(f"✓ settings: {f'read from {file}' if file else 'no config.yaml here; variables and defaults apply'}", "green")
+    if not asyncio.run(_examine(settings)):
+        raise typer.Exit(1)
+
+
+async def _examine(settings: Settings) -> bool:
+    healthy = True
+    for part, check in (("database", _database), ("platforms", _platforms), ("models", _models)):
+        try:
+            async for name, finding in check(settings):
+                show(f"{'✓' if finding.ok else '✗'} {name}: {finding.text}", "green" if finding.ok else "red")
+                healthy &= finding.ok
+        except UserError as error:
+            show(f"✗ {part}: {error}", "red")
+            healthy = False
+    return healthy
+
+
+async def _database(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
+    async with stored(settings) as store:
+        if (await store.database.rows("PRAGMA integrity_check"))[0][0] != "ok":
+            raise UserError(f"{settings.database} is damaged. Stop the bot and restore a file from backups.")
+        yield (
+            "database",
+            Finding(True, f"{settings.database} is sound, with {counted(len(await store.summaries()), 'group')}"),
+        )
+    if shutil.disk_usage(settings.database.parent).free < _LEAST_FREE_BYTES:
+        raise UserError("The disk is nearly full. Free some space, or move data_dir.")
+
+
+async def _platforms(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
+    platforms = configured_platforms(settings)
+    if not platforms:
+        yield "platforms", Finding(True, "none is set up, so `run` serves only the web page")
+    for platform, findings in zip(
+        platforms, await asyncio.gather(*(p.adapter.check() for p in platforms)), strict=True
+    ):
+        for finding in findings:
+            yield platform.name, finding
+
+
+async def _models(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
+    if not ready_models(settings).recognizer.read(["物业几点上班？"])[0].is_question:
+        raise UserError("They load, but miss a plain question. Install groupfaq again, or unset models.weights.")
+    yield "models", Finding(True, "loaded, and they know a question")

@@ -1,0 +1,105 @@
+"""`groupfaq replay`."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adapters.history import History, open_history
+from bot.chat.answers import reply_text
+from bot.cli.importing import show_skipped
+from bot.cli.options import Config
+from bot.cli.report import show_faq, show_outcome
+from bot.cli.terminal import progress, ready_models
+from bot.clock import local_now
+from bot.config import Settings, load_settings
+from bot.importing import survey
+from core.errors import UserError
+from core.events import Imported
+from core.logs import take_log
+from core.outcomes import Answered, Asked, Closed, Outcome
+from core.store.groups import Store, open_store
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A chat log or export.")],
+    faq: Annotated[Path | None, typer.Option(help="An FAQ file to start from.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print events as JSON Lines.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the scores and rule behind each decision.")] = False,
+    config: Config = None,
+) -> None:
+    """Show what the bot would have kept and said. Stores nothing."""
+    if as_json and explain:
+        raise UserError("Give --json or --explain, not both.")
+    asyncio.run(_replay(load_settings(config), open_history(file), faq, as_json, explain))
+
+
+@asynccontextmanager
+async def scratch_store() -> AsyncIterator[Store]:
+    """On disk, so that a long log takes no more memory than a short one."""
+    with tempfile.TemporaryDirectory(prefix="groupfaq-") as folder:
+        async with open_store(Path(folder) / "scratch.db", durable=False) as store:
+            yield store
+
+
+def json_event(outcome: Outcome) -> dict[str, object] | None:
+    match outcome:
+        case Asked():
+            related = [entry.name for entry, _ in outcome.related]
+            return {"event": "question", "group": outcome.group, "id": outcome.turn.id, "related": related}
+        case Closed():
+            return {
+                "event": "closed",
+                "group": outcome.group,
+                "question": outcome.asking,
+                "ranking": [turn.id for turn, _ in outcome.ranking],
+                "answer": outcome.answer,
+                "status": outcome.status,
+            }
+        case Answered() if outcome.reply.spoken:
+            return {
+                "event": "reply",
+                "group": outcome.group,
+                "to": outcome.reply.asking,
+                "question": outcome.entry.name,
+                "text": reply_text(outcome),
+            }
+    return None
+
+
+async def _replay(settings: Settings, history: History, faq: Path | None, as_json: bool, explain: bool) -> None:
+    groups = survey(history)
+    preloaded = _faq_lines(faq, list(groups)) if faq else []
+    models = ready_models(settings)
+    async with scratch_store() as store:
+        with progress("Replaying", groups.total()) as advance:
+            async for step in take_log(store, models, settings.rules(), history.events(), local_now(), preloaded):
+                advance(step.events)
+                for outcome in step.outcomes:
+                    if not as_json:
+                        show_outcome(outcome, explain)
+                    elif event := json_event(outcome):
+                        print(json.dumps(event, ensure_ascii=False))
+        if not as_json:
+            for group_id in groups:
+                show_faq(await store.update(group_id, lambda group: group), everything=explain)
+            show_skipped(history)
+
+
+def _faq_lines(file: Path, groups: list[str]) -> list[Imported]:
+    """An FAQ of one group goes with a log of one group, whatever each calls it."""
+    history = open_history(file)
+    named = survey(history)
+    if len(named) == len(groups) == 1:
+        history = open_history(file, groups[0])
+    elif named and named.keys().isdisjoint(groups):
+        raise UserError(f"{file.name} names none of the log's groups.")
+    lines = [event for event in history.events() if isinstance(event, Imported)]
+    if len(lines) < named.total():
+        raise UserError(f"{file.name} is chat history, not an FAQ: it has no questions and answers.")
+    return lines

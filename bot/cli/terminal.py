@@ -1,0 +1,54 @@
+"""Printing. Results go to standard output, and progress and complaints to standard error."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.text import Text
+
+from bot.config import Settings
+from core.encoder.base import TOKENIZER_FILE, WEIGHTS_FILE
+from core.models import Models, load_models
+
+# A member's text could otherwise move the cursor, retitle the window or reverse a line.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+err = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def safe(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub("", text), style)
+
+
+def show(text: str = "", style: str = "", indent: int = 0) -> None:
+    out.print(safe("\n".join(" " * indent + line for line in text.split("\n")), style))
+
+
+def complain(text: str) -> None:
+    err.print(safe(text, "red"))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=err, transient=True, redirect_stdout=False, disable=not err.is_terminal) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def ready_models(settings: Settings) -> Models:
+    """The downloads come first, since they draw progress bars of their own."""
+    encoder, verifier = settings.models.encoder_base, settings.models.verifier_base
+    for base, file in ((encoder, TOKENIZER_FILE), (encoder, WEIGHTS_FILE), (verifier, WEIGHTS_FILE)):
+        if not base.folder and not base.find(file):
+            err.print(f"Downloading {file} of {base.name}, once.")
+        base.fetch(file)
+    with err.status("Loading the models"):
+        return load_models(settings.models)

@@ -1,0 +1,1 @@
+"""The running bot: platforms in, the pipeline in between, replies out."""

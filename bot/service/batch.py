@@ -1,0 +1,84 @@
+"""A group's waiting events, turned into changes to the group and messages to send."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from adapters.base import Outgoing
+from bot.chat.answers import reply_text
+from bot.chat.commands import Commands
+from bot.chat.request import Request
+from core.commands import parse_command
+from core.events import ChatEvent
+from core.feedback import is_feedback
+from core.group import CHAT_LANES, Group
+from core.message import Message
+from core.outcomes import Answered, Outcome, Retracted
+from core.pipeline import Pipeline, Rules, due
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    message: Outgoing
+    asked_at: datetime
+    # The member whose command it answers; none for an unasked reply.
+    commander: str = ""
+    # The question that an unasked reply answers.
+    asking: str = ""
+
+
+@dataclass
+class Effects:
+    """To be carried out once the batch is committed, so that a crash never repeats them."""
+
+    speeches: list[Speech] = field(default_factory=list)
+    retractions: list[str] = field(default_factory=list)
+    next_due: datetime | None = None
+
+
+def take_batch(
+    commands: Commands, rules: Rules, events: Sequence[ChatEvent], now: datetime | None, last: bool, group: Group
+) -> Effects:
+    """Silence counts only after the `last` waiting batch, and up to `now`, which is None while a backlog is unread."""
+    effects, pipeline = Effects(), Pipeline(group, commands.models, rules, events)
+    for event in events:
+        is_new = isinstance(event, Message) and event.id not in group.seen
+        pipeline.take(event)
+        _collect(pipeline.outcomes, group, effects)
+        if is_new and isinstance(event, Message):
+            effects.speeches += _obey(commands, group, event)
+    if last and not group.profile.present:
+        pipeline.finish()
+    elif last and now:
+        pipeline.advance(now)
+    _collect(pipeline.outcomes, group, effects)
+    group.faq.refresh(commands.models.matcher)
+    live = (asking for asking in group.open_askings() if asking.lane.startswith(CHAT_LANES))
+    effects.next_due = min(map(due, live), default=None)
+    return effects if group.profile.present else Effects()
+
+
+def _obey(commands: Commands, group: Group, message: Message) -> list[Speech]:
+    # Quoting the bot also mentions it on some platforms, and "wrong" or "thanks" is no search.
+    if not parse_command(message.text) and is_feedback(message.text):
+        return []
+    request = Request.of(group, message)
+    if not (request and (text := commands.answer(request))):
+        return []
+    outgoing = Outgoing(chat=group.id, text=text, topic=message.topic, reply_to=message.id)
+    return [Speech(outgoing, message.time, commander=message.member)]
+
+
+def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:
+    for outcome in outcomes:
+        if isinstance(outcome, Retracted) and outcome.reply.message_id:
+            effects.retractions.append(outcome.reply.message_id)
+        elif isinstance(outcome, Answered) and outcome.reply.spoken:
+            reply, text = outcome.reply, reply_text(outcome)
+            # The very event that made the reply due may have recalled its question or its answer.
+            entry, question = group.faq.entries.get(reply.entry), group.turn(reply.asking)
+            if entry and entry.answer and question and question.text:
+                group.replies[reply.asking] = replace(group.replies[reply.asking], text=text)
+                outgoing = Outgoing(chat=group.id, text=text, topic=reply.topic, reply_to=reply.asking)
+                effects.speeches.append(Speech(outgoing, outcome.asked_at, asking=reply.asking))
+    outcomes.clear()

@@ -1,0 +1,67 @@
+"""Sending. A message is tried once: silence costs less than saying a thing twice."""
+
+import asyncio
+import logging
+from dataclasses import replace
+
+from adapters.base import Adapter, Outgoing, SendFailed
+from bot.clock import local_now
+from bot.rates import RateLimit
+from bot.service.batch import Effects, Speech
+from bot.service.tasks import Tasks, patiently
+from core.group import Group
+from core.replies import TOO_OLD
+from core.store.groups import Store
+
+COMMANDS_A_MEMBER = 6
+COMMANDS_A_GROUP = 15
+_MINUTE = 60
+# Stands for the id of a message on a platform that gives none, so that a quote of it can still be linked.
+_NO_ID = "reply-to:"
+
+log = logging.getLogger(__name__)
+
+
+class Outbox:
+    def __init__(self, store: Store) -> None:
+        self.tasks = Tasks()
+        self._store = store
+        self._by_member = RateLimit(COMMANDS_A_MEMBER, _MINUTE)
+        self._by_group = RateLimit(COMMANDS_A_GROUP, _MINUTE)
+
+    def carry_out(self, adapter: Adapter, group_id: str, effects: Effects) -> None:
+        for message_id in effects.retractions:
+            if not message_id.startswith(_NO_ID):
+                self.tasks.start("Retracting a reply", adapter.retract(group_id, message_id))
+        for speech in effects.speeches:
+            if local_now() - speech.asked_at > TOO_OLD:
+                continue
+            if speech.commander and not self._within_rate(group_id, speech.commander):
+                log.debug("%s: too many commands in group %s; one gets no answer", adapter.name, group_id)
+                continue
+            self.tasks.start("Sending", self._speak(adapter, speech))
+
+    async def send(self, adapter: Adapter, message: Outgoing, seconds: float = TOO_OLD.total_seconds()) -> str | None:
+        """Its id, "" where the platform gives none, or None if it failed."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await adapter.send(message) or ""
+        except (SendFailed, TimeoutError) as error:
+            log.warning("%s: could not send to %s (%s)", adapter.name, message.chat, str(error) or "too late")
+            return None
+
+    def _within_rate(self, group_id: str, member: str) -> bool:
+        return self._by_member.allows((group_id, member)) and self._by_group.allows(group_id)
+
+    async def _speak(self, adapter: Adapter, speech: Speech) -> None:
+        time_left = TOO_OLD - (local_now() - speech.asked_at)
+        message_id = await self.send(adapter, speech.message, time_left.total_seconds())
+        if message_id is None or not speech.asking:
+            return
+        log.info("%s: answered message %s in group %s", adapter.name, speech.asking, speech.message.chat)
+
+        def note_id(group: Group) -> None:
+            if reply := group.replies.get(speech.asking):
+                group.replies[speech.asking] = replace(reply, message_id=message_id or _NO_ID + speech.asking)
+
+        await patiently(lambda: self._store.update(speech.message.chat, note_id))

@@ -1,0 +1,85 @@
+"""Starting and stopping the bot's parts."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from bot.chat.commands import Commands
+from bot.clock import local_now
+from bot.config import Settings
+from bot.service.intake import Intake
+from bot.service.outbox import Outbox
+from bot.service.platform import Platform
+from bot.service.tasks import Tasks
+from bot.service.workers import Workers
+from core.errors import UserError
+from core.models import Models
+from core.store.backup import keep_daily_backup
+from core.store.groups import Store
+from core.store.inbox import Inbox
+
+_UPKEEP_SECONDS = 3600
+_SECONDS_TO_FINISH_SENDING = 3
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def running(
+    settings: Settings, store: Store, models: Models, platforms: Sequence[Platform]
+) -> AsyncIterator[asyncio.Future[None]]:
+    """Gives a future that fails once every platform has failed for good."""
+    outbox, listeners = Outbox(store), Tasks()
+    workers = Workers(store, Commands(models, settings.mode, settings.web.public_url), settings.rules(), outbox)
+    hopeless: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+    alive = set(platforms)
+
+    async def listen(platform: Platform) -> None:
+        failure = UserError(f"{platform.name} stopped; the log above says why.")
+        try:
+            await Intake(platform, store, workers, outbox).run()
+        except UserError as error:
+            failure = error
+            if len(alive) > 1:
+                log.error("%s is off: %s", platform.name, error)
+        finally:
+            alive.discard(platform)
+            if not alive and not hopeless.done():
+                hopeless.set_exception(failure)
+
+    try:
+        await _resume(store, platforms, workers)
+        listeners.start("Upkeep", _keep_up(settings, store))
+        for platform in platforms:
+            listeners.start(platform.name, listen(platform))
+        yield hopeless
+    finally:
+        hopeless.cancel()
+        await workers.tasks.stop()
+        await outbox.tasks.stop(_SECONDS_TO_FINISH_SENDING)
+        for tasks in (listeners, workers.tasks, outbox.tasks):
+            await tasks.stop()
+
+
+async def _resume(store: Store, platforms: Sequence[Platform], workers: Workers) -> None:
+    profiles = await store.profiles()
+    workers.depths.update(await Inbox(store.database).depths())
+    busy = {*workers.depths, *await store.groups_with_open_windows()}
+    for platform in platforms:
+        platform.remember(profiles)
+        for group_id in busy:
+            profile = profiles[group_id]
+            if group_id in platform.served or (profile.platform == platform.name and not profile.present):
+                workers.wake(platform, group_id)
+
+
+async def _keep_up(settings: Settings, store: Store) -> None:
+    while True:
+        try:
+            await store.sweep(local_now())
+            folder = settings.database.with_name("backups")
+            await asyncio.to_thread(keep_daily_backup, settings.database, folder, local_now().date())
+        except UserError as error:
+            log.warning("%s", error)
+        await asyncio.sleep(_UPKEEP_SECONDS)

@@ -1,0 +1,1 @@
+"""The members' page, the admins' pages and the JSON API."""

@@ -1,0 +1,65 @@
+"""The web app, put together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from adapters.base import Adapter
+from bot.config import Settings
+from bot.web import actions, admin, members
+from bot.web.guards import Guard, refusal
+from bot.web.pages import language_for, render
+from bot.web.site import Site
+from bot.wording import say
+from core.errors import UserError
+from core.faq.curation import Outdated
+from core.models import Models
+from core.store.database import StoreUnavailable
+from core.store.groups import Store
+
+
+def make_app(settings: Settings, store: Store, models: Models, adapters: Sequence[Adapter]) -> FastAPI:
+    site = Site(settings, store, models)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await asyncio.gather(*(upload.stop() for upload in site.uploads.values()))
+
+    # FastAPI's own documentation pages load scripts from other sites.
+    app = FastAPI(title="groupfaq", version=version("groupfaq"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.state.site = site
+    app.middleware("http")(Guard())
+    app.mount("/static", StaticFiles(packages=[("bot.web", "static")]))
+    for router in (members.router, admin.router, actions.router):
+        app.include_router(router)
+    for error in (HTTPException, RequestValidationError, UserError):
+        app.add_exception_handler(error, _explain)
+
+    @app.get("/", include_in_schema=False)
+    async def front(request: Request) -> Response:
+        return render(request, "message", text=say(language_for(request), "web.front"))
+
+    @app.get("/health", summary="Whether each platform is connected; status 503 if one is not")
+    async def health() -> JSONResponse:
+        """The reasons name accounts and hosts, so they are only in the log."""
+        states = {adapter.name: "connected" if adapter.state.ok else "down" for adapter in adapters}
+        healthy = all(adapter.state.ok for adapter in adapters)
+        return JSONResponse({"ok": healthy, "platforms": states}, 200 if healthy else 503)
+
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(request, error.status_code)
+    if isinstance(error, Outdated | StoreUnavailable):
+        return refusal(request, 409 if isinstance(error, Outdated) else 503)
+    return refusal(request, 400, str(error) if isinstance(error, UserError) else "")

@@ -1,0 +1,64 @@
+"""Rendering a template in the visitor's language."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from bot.clock import local_now
+from bot.markup import rich_text
+from bot.wording import say
+from core.faq.freshness import doubt, staleness
+from core.text import Language
+
+PAGE_SIZE = 50
+_LANGUAGE = re.compile(r"\b(zh|en)\b")
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("bot.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["rich"] = rich_text
+_templates.globals.update(doubt=doubt, staleness=staleness)
+
+
+@dataclass(frozen=True)
+class Paged:
+    everything: Sequence[Any]
+    wanted: int
+    size: int = PAGE_SIZE
+
+    @property
+    def last(self) -> int:
+        return max(1, -(-len(self.everything) // self.size))
+
+    @property
+    def number(self) -> int:
+        return min(max(self.wanted, 1), self.last)
+
+    @property
+    def rows(self) -> Sequence[Any]:
+        return self.everything[(self.number - 1) * self.size : self.number * self.size]
+
+
+def language_for(request: Request) -> Language:
+    choices = (request.query_params.get("lang"), request.cookies.get("lang"), request.headers.get("accept-language"))
+    found = _LANGUAGE.search(" ".join(filter(None, choices)).lower())
+    return "zh" if found and found[1] == "zh" else "en"
+
+
+def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    language = language_for(request)
+    common = {"request": request, "language": language, "t": partial(say, language), "now": local_now()}
+    response = HTMLResponse(_templates.get_template(f"{template}.html").render(common | values), status)
+    if "lang" in request.query_params:
+        response.set_cookie("lang", language, max_age=365 * 86_400, httponly=True)
+    return response
