@@ -37,6 +37,8 @@ wechat:
   # On by default, except on loopback.
   # tls: true
   # ca_file: puppet-ca.pem
+  # The name in the certificate, where it is not the endpoint's host.
+  # server_name: puppet_example
   # Only listed groups are read. `groupfaq doctor` prints the ids.
   # groups: ["12345678901@chatroom"]
   # admins: [wxid_example]

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing, contextmanager
 
 from adapters.base import Event, Finding
@@ -102,3 +102,17 @@ def skipping_unreadable(platform: str) -> Iterator[None]:
         yield
     except Exception as error:
         log.warning("%s: skipped an event that could not be read (%s)", platform, type(error).__name__)
+
+
+def listed_group_findings(platform: str, names: Mapping[str, str], listed: Sequence[str]) -> list[Finding]:
+    """For a personal account: each of its groups by id, so that the operator can list it."""
+    findings = [
+        Finding(True, f"group {group} ({name}) is {'served' if group in listed else 'not listed'}")
+        for group, name in names.items()
+    ]
+    for group in listed:
+        if group not in names:
+            findings.append(Finding(False, f"the account is not in group {group}. Mend the id in {platform}.groups"))
+    if not listed:
+        findings.append(Finding(False, f"no group is served. Put the ids that you want in {platform}.groups"))
+    return findings

@@ -71,9 +71,11 @@ class TelegramSettings(PlatformSettings):
 
 class WeChatSettings(PlatformSettings):
     endpoint: str = ""
-    # Unset: on, except on loopback.
+    # Unset: on, except on loopback without a CA file.
     tls: bool | None = None
     ca_file: Path | None = None
+    # The name in the certificate, where it is not the endpoint's host.
+    server_name: str = ""
 
     @field_validator("endpoint")
     @classmethod

@@ -37,7 +37,7 @@ def placeholder_kind(text: str) -> Kind | None:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """A member whom the platform marks as named. `text` is the name as it stands in the message, with any "@"."""
+    """A member whom the platform marks as named. `text` is the name with its "@", if the message's text holds it."""
 
     text: str
     member: str = ""

@@ -36,7 +36,7 @@ class Turn:
 def make_turn(message: Message, reading: Reading, before: Sequence[Turn]) -> Turn:
     """`before` are the latest turns, whose senders' names can be told from ordinary words."""
     members = {turn.message.sender.casefold(): turn.member for turn in before}
-    addressees: list[str] = []
+    addressees = [mention.member for mention in message.mentions if mention.member and not mention.text]
 
     def set_apart(name: str, member: str = "") -> str:
         name = name.strip().lstrip("@").casefold()

@@ -4,10 +4,14 @@ import hashlib
 import unicodedata
 from dataclasses import replace
 
+from adapters.wechat_quotes import split_quote
 from core.message import Kind, Message, placeholder_kind
 
 SERVICE_MESSAGES = "service messages"
 PRIVATE_CHATS = "private chats"
+DAMAGED_CELLS = "cells that a spreadsheet damaged"
+
+PRIVATE_CHAT = "this is a private chat, which is never imported"
 
 
 def with_text(message: Message, text: str) -> Message:
@@ -15,6 +19,11 @@ def with_text(message: Message, text: str) -> Message:
     if kind := placeholder_kind(text):
         return replace(message, kind=kind if message.kind is Kind.TEXT else message.kind)
     return replace(message, text=text.strip())
+
+
+def with_wechat_text(message: Message, text: str) -> Message:
+    quote, words = split_quote(text.strip())
+    return with_text(replace(message, quote=quote), words)
 
 
 def letters(text: str) -> str:

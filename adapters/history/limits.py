@@ -3,6 +3,8 @@
 MEGABYTE = 1024 * 1024
 
 MAX_FILE_BYTES = 2048 * MEGABYTE
+# An .xlsx file's texts, unpacked.
+MAX_SHARED_TEXT_BYTES = 128 * MEGABYTE
 # One line, table cell or JSON record. ChatLab keeps whole avatars in its records.
 MAX_RECORD_CHARS = 4_000_000
 MAX_NESTING = 32

@@ -8,13 +8,13 @@ from adapters.base import Outgoing
 from bot.chat.answers import reply_text
 from bot.chat.commands import Commands
 from bot.chat.request import Request
-from core.commands import parse_command
 from core.events import ChatEvent
 from core.feedback import is_feedback
 from core.group import CHAT_LANES, Group
 from core.message import Message
 from core.outcomes import Answered, Outcome, Retracted
 from core.pipeline import Pipeline, Rules, due
+from core.turn import Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +59,19 @@ def take_batch(
 
 
 def _obey(commands: Commands, group: Group, message: Message) -> list[Speech]:
-    # Quoting the bot also mentions it on some platforms, and "wrong" or "thanks" is no search.
-    if not parse_command(message.text) and is_feedback(message.text):
+    if (turn := group.turn(message.id)) and _only_talks_back(group, turn):
         return []
     request = Request.of(group, message)
     if not (request and (text := commands.answer(request))):
         return []
     outgoing = Outgoing(chat=group.id, text=text, topic=message.topic, reply_to=message.id)
     return [Speech(outgoing, message.time, commander=message.member)]
+
+
+def _only_talks_back(group: Group, turn: Turn) -> bool:
+    """QQ mentions whoever is quoted, so a remark on the bot's message is no search; nor is "wrong" or "thanks"."""
+    quotes_the_bot = turn.message.reply_to and not group.turn(turn.message.reply_to)
+    return is_feedback(turn.text) or bool(quotes_the_bot and not turn.reading.is_question)
 
 
 def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:

@@ -1,0 +1,162 @@
+"""The connection to a puppet service. It never stops the remote puppet, which would log the account out."""
+
+import asyncio
+import json
+import logging
+import random
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+
+from grpclib import GRPCError, Status
+from grpclib.client import Channel
+from grpclib.config import Configuration
+from wechaty_grpc.wechaty import PuppetStub
+from wechaty_grpc.wechaty.puppet import EventResponse, EventType
+
+from adapters.base import Event, Finding, Outgoing, SendFailed
+from adapters.connection import QUIET_SECONDS, Connection, Interrupted, listed_group_findings, skipping_unreadable
+from adapters.feed import Feed
+from adapters.outgoing import plain
+from adapters.pacing import Pacer, Rate
+from adapters.settings import WeChatSettings, is_loopback
+from adapters.wechat.events import read_join, read_leave, read_message
+from adapters.wechat.rooms import Rooms
+from core.errors import UserError
+
+# A personal account that writes faster than a person risks a ban.
+CHAT_RATES = (Rate(1, 3), Rate(8, 60))
+ACCOUNT_RATES = (Rate(1, 1.5), Rate(15, 60))
+TYPING_SECONDS = 2.0
+MAX_TEXT_LENGTH = 2000
+_CALL_SECONDS = 20
+_SCAN_WAITING = 2
+
+log = logging.getLogger(__name__)
+
+
+class WeChatAdapter(Connection):
+    name = "wechat"
+
+    def __init__(self, settings: WeChatSettings, show_qr_code: Callable[[str], None]) -> None:
+        if not settings.endpoint:
+            raise UserError("wechat.token is set, but wechat.endpoint is not. Give the puppet service's host:port.")
+        super().__init__([settings.token.get_secret_value()])
+        self._settings, self._show_qr_code = settings, show_qr_code
+        host, _, port = settings.endpoint.rpartition(":")
+        self._host, self._port = host.strip("[]"), int(port)
+        self._tls = self._tls_context()
+        self._pacer = Pacer(CHAT_RATES, ACCOUNT_RATES)
+        self._stub: PuppetStub | None = None
+        self._rooms = Rooms(self._puppet)
+        self._me = self._qr_code = ""
+
+    async def _listen(self) -> AsyncGenerator[Sequence[Event]]:
+        async with self._connected() as puppet, Feed(puppet.event()) as feed:
+            self._stub, self._me = puppet, ""
+            try:
+                await asyncio.wait_for(puppet.start(), _CALL_SECONDS)
+                self._report(Finding(False, "connected, and waiting for the account to log in"))
+                while True:
+                    if not (responses := await feed.take(QUIET_SECONDS)):
+                        await asyncio.wait_for(puppet.version(), _CALL_SECONDS)
+                    events: list[Event] = []
+                    for response in responses:
+                        with skipping_unreadable(self.name):
+                            events += await self._read(response)
+                    if events:
+                        yield events
+                    if self._me and feed.is_empty:
+                        yield []
+            finally:
+                self._stub = None
+
+    async def _read(self, response: EventResponse) -> list[Event]:
+        payload = json.loads(response.payload or "{}")
+        match response.type:
+            case EventType.EVENT_TYPE_MESSAGE if self._me:
+                message = await asyncio.wait_for(self._puppet().message_payload(id=payload["messageId"]), _CALL_SECONDS)
+                return await read_message(message, self._me, self._rooms)
+            case EventType.EVENT_TYPE_ROOM_JOIN:
+                return read_join(payload, self._me)
+            case EventType.EVENT_TYPE_ROOM_LEAVE:
+                return read_leave(payload, self._me)
+            case EventType.EVENT_TYPE_LOGIN:
+                self._me, self._qr_code = payload["contactId"], ""
+                self._report(Finding(True, "logged in"))
+            case EventType.EVENT_TYPE_LOGOUT:
+                self._me = ""
+                self._report(Finding(False, "logged out. Scan the next QR code in the terminal"))
+            case EventType.EVENT_TYPE_SCAN if payload.get("status") == _SCAN_WAITING:
+                if payload.get("qrcode", self._qr_code) != self._qr_code:
+                    self._qr_code = payload["qrcode"]
+                    self._show_qr_code(self._qr_code)
+            case EventType.EVENT_TYPE_ERROR:
+                log.warning("wechat: the puppet reports an error. Its own log has the details")
+        return []
+
+    async def send(self, message: Outgoing) -> str | None:
+        """WeChat's puppets cannot quote, so `reply_to` is not used."""
+        async with self._pacer.turn(message.chat):
+            await asyncio.sleep(TYPING_SECONDS * random.uniform(0.3, 1))
+            text = plain(message.text, MAX_TEXT_LENGTH)
+            try:
+                async with asyncio.timeout(_CALL_SECONDS):
+                    sent = await self._puppet().message_send_text(conversation_id=message.chat, text=text)
+            except Exception as error:
+                raise SendFailed(self._reason(error)) from None
+        return str(sent.id) if sent.id else None
+
+    async def retract(self, chat: str, message_id: str) -> None:
+        try:
+            await asyncio.wait_for(self._puppet().message_recall(id=message_id), _CALL_SECONDS)
+        except Exception as error:
+            log.info("wechat: could not recall a message in %s (%s)", chat, self._reason(error))
+
+    async def is_admin(self, group: str, member: str) -> bool:
+        return member in (await self._rooms.room(group)).admins
+
+    async def _findings(self) -> list[Finding]:
+        """Without the event stream, of which a puppet gives only one."""
+        async with self._connected() as puppet:
+            await asyncio.wait_for(puppet.version(), _CALL_SECONDS)
+            try:
+                room_ids = (await asyncio.wait_for(puppet.room_list(), _CALL_SECONDS)).ids
+            except GRPCError:
+                room_ids = []
+            if not room_ids:
+                return [Finding(False, "the puppet knows no groups. Log in with `groupfaq run`, then write in a group")]
+            rooms = Rooms(lambda: puppet)
+            names = {room_id: (await rooms.room(room_id)).name for room_id in room_ids}
+        return [Finding(True, "connected"), *listed_group_findings(self.name, names, self._settings.groups)]
+
+    def _trouble(self, error: Exception) -> str:
+        if isinstance(error, GRPCError) and error.status is Status.UNAUTHENTICATED:
+            raise UserError("The puppet service rejected wechat.token. Copy it again")
+        if isinstance(error, GRPCError) and error.status is Status.ALREADY_EXISTS:
+            return "another program is reading this puppet's events. Stop it"
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return f"the certificate is not trusted ({error.verify_message}). Set wechat.ca_file and wechat.server_name"
+        return f"cannot reach the puppet service ({self._reason(error)}). Check wechat.endpoint and wechat.tls"
+
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[PuppetStub]:
+        config = Configuration(ssl_target_name_override=self._settings.server_name or None)
+        async with Channel(self._host, self._port, ssl=self._tls, config=config) as channel:
+            yield PuppetStub(channel, metadata={"authorization": f"Wechaty {self._settings.token.get_secret_value()}"})
+
+    def _puppet(self) -> PuppetStub:
+        if self._stub is None:
+            raise Interrupted("not connected")
+        return self._stub
+
+    def _tls_context(self) -> ssl.SSLContext | None:
+        tls, ca_file = self._settings.tls, self._settings.ca_file
+        if not (bool(ca_file) or not is_loopback(self._host) if tls is None else tls):
+            return None
+        try:
+            context = ssl.create_default_context(cafile=ca_file)
+        except OSError:
+            raise UserError(f"wechat.ca_file: {ca_file} is not a readable PEM certificate.") from None
+        context.set_alpn_protocols(["h2"])
+        return context

@@ -1,0 +1,85 @@
+"""The puppet's messages and room changes as the bot's events."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from wechaty_grpc.wechaty.puppet import MessagePayloadResponse
+
+from adapters.base import BotAdded, BotRemoved, Event
+from adapters.wechat.rooms import Rooms
+from adapters.wechat_quotes import split_quote
+from core.events import Banned, Joined, Recalled
+from core.message import Kind, Mention, Message
+
+# The wire carries the TypeScript numbers; the Python package's enum has others.
+_NOTICE, _RECALLED = 0, 13
+_KINDS = {1: Kind.FILE, 2: Kind.VOICE, 5: Kind.STICKER, 6: Kind.PHOTO, 7: Kind.TEXT, 15: Kind.VIDEO}
+_RECALLED_ID = re.compile(r"<newmsgid>\s*(?:<!\[CDATA\[)?([\w-]+)|\A([A-Za-z0-9_-]+)\Z")
+_MILLISECONDS_FROM = 10**11
+# For "@所有人", some puppets list every member.
+_MAX_MENTIONS = 20
+_UNKNOWN_SENDER = "群友"
+
+
+def time_of(timestamp: float) -> datetime:
+    """Some puppets count seconds, and some milliseconds."""
+    if not timestamp:
+        return datetime.now(UTC)
+    return datetime.fromtimestamp(timestamp / 1000 if timestamp >= _MILLISECONDS_FROM else timestamp, UTC)
+
+
+async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -> list[Event]:
+    room_id, sender, time = payload.room_id, payload.from_id, time_of(payload.timestamp)
+    if not room_id:
+        return []
+    if payload.type == _RECALLED:
+        found = _RECALLED_ID.search(payload.text)
+        is_recall = found and (found[2] or "revokemsg" in payload.text)
+        return [Recalled(room_id, time, found[1] or found[2])] if found and is_recall else []
+    if payload.type == _NOTICE or sender in ("", me):
+        return []
+    kind = _KINDS.get(payload.type, Kind.OTHER)
+    quote, text = split_quote(payload.text) if kind is Kind.TEXT else (None, "")
+    mentions, to_bot = [], False
+    if "@" in text:
+        for name in await rooms.names(room_id, me):
+            text, times_named = _mention_of(name).subn("", text)
+            to_bot |= times_named > 0
+        for member in payload.mention_ids if len(payload.mention_ids) <= _MAX_MENTIONS else ():
+            names = await rooms.names(room_id, member)
+            mentions += [Mention(f"@{name}", member) for name in names if _mention_of(name).search(text)][:1]
+    room = await rooms.room(room_id)
+    message = Message(
+        group=room_id,
+        group_name=room.name,
+        id=payload.id,
+        time=time,
+        sender=next(iter(await rooms.names(room_id, sender)), _UNKNOWN_SENDER),
+        sender_id=sender,
+        kind=kind,
+        text=text.strip(),
+        quote=quote,
+        mentions=tuple(mentions),
+        from_admin=sender in room.admins,
+        to_bot=to_bot,
+    )
+    return [message]
+
+
+def read_join(payload: Mapping[str, Any], me: str) -> list[Event]:
+    room_id, time = payload["roomId"], time_of(payload.get("timestamp", 0))
+    return [BotAdded(room_id, "") if one == me else Joined(room_id, time, one) for one in payload["inviteeIdList"]]
+
+
+def read_leave(payload: Mapping[str, Any], me: str) -> list[Event]:
+    """Leaving of one's own accord withdraws nothing."""
+    room_id, gone, remover = payload["roomId"], payload["removeeIdList"], payload.get("removerId")
+    if me in gone:
+        return [BotRemoved(room_id)]
+    return [Banned(room_id, time_of(payload.get("timestamp", 0)), one) for one in gone if remover and one != remover]
+
+
+def _mention_of(name: str) -> re.Pattern[str]:
+    return re.compile(rf"@{re.escape(name)}(?:[\u2005 ]|$)", re.MULTILINE)
