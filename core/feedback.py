@@ -18,12 +18,14 @@ _STILL_MEANT = timedelta(minutes=10)
 
 _WRONG = re.compile(
     r"(?:no[, ]+)?(?:这个?|答案|回答|机器人|你说的|答得|(?:that|this|it)(?:'s| is) )?"
-    r"(?:不对|(?:答|说|搞)?错[了误的]|不是这个|答非所问|过时了|wrong(?: answer)?|incorrect|not (?:right|correct|true|it)|outdated)"
+    r"(?:不对|(?:答|说|搞)?错[了误的]|不是这个|答非所问|过时了"
+    r"|wrong(?: answer)?|incorrect|not (?:right|correct|true|it)|outdated)"
     r"[啊呀吧哦哈的了]?(?:$|[^\w ]| [^a-z])|👎|\[弱\]"
 )
 _THANKS = re.compile(
     r"(?:(?:好的?|收到|明白了?|ok|okay|great|perfect|got it)\W{0,3})?"
-    r"(?:谢谢你?|多谢|感谢|谢[了啦]|thanks?(?: you| a lot)?|thx|ty|cheers|👍|\[强\]|\[抱拳\])(?:机器人| bot|[啦啊哈了])?\W*"
+    r"(?:谢谢你?|多谢|感谢|谢[了啦]|thanks?(?: you| a lot)?|thx|ty|cheers|👍|\[强\]|\[抱拳\])"
+    r"(?:机器人| bot|[啦啊哈了])?\W*"
 )
 
 

@@ -1,4 +1,4 @@
-"""All that the bot knows about one group. The store loads it, the pipeline changes it, the store commits the changes."""
+"""All that the bot knows about one group. The store loads it, the pipeline changes it, and the store commits it."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta

@@ -166,8 +166,9 @@ class Pipeline:
             return
         # The turns before the question may have been deleted by now, so none of them may count.
         asking = replace(asking, before=(), candidates=(*asking.candidates[: self._rules.size], turn.id))
-        if (window := group.window(asking)) and turn.id in (verdict := self._models.ranker.rank(window)).answer:
-            if verdict.status is not Status.DROPPED:
+        if window := group.window(asking):
+            verdict = self._models.ranker.rank(window)
+            if turn.id in verdict.answer and verdict.status is not Status.DROPPED:
                 self._learn(asking, window, verdict)
 
     def _learn(self, asking: Asking, window: Window, verdict: Verdict) -> None:

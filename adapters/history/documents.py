@@ -1,6 +1,5 @@
 """Streaming the messages out of one large JSON document."""
 
-import io
 from collections.abc import Collection, Iterator
 from typing import TextIO
 
@@ -14,7 +13,7 @@ _OPENINGS, _CLOSINGS = ("start_map", "start_array"), ("end_map", "end_array")
 _CHUNK_CHARS = 64_000
 
 
-class _Utf8(io.RawIOBase):
+class _Utf8:
     """The parser reads bytes, and would keep any amount of them for one long string."""
 
     def __init__(self, file: TextIO) -> None:
@@ -32,19 +31,26 @@ class _Utf8(io.RawIOBase):
 def values_at(source: Source, paths: Collection[str]) -> Iterator[tuple[str, object]]:
     """Each value at one of these paths, such as "messages.item", in the file's order."""
     with source.text() as file:
-        reader, builder, depth, started_at = _Utf8(file), None, 0, 0
+        reader, builder, started_at = _Utf8(file), None, 0
+        # Kept here, since the parser's own paths take memory by the square of the nesting.
+        keys: list[str] = []
         try:
-            for path, event, value in ijson.parse(reader, use_float=True):
-                if builder is None and path in paths and event not in ("map_key", *_CLOSINGS):
-                    builder, started_at = ijson.ObjectBuilder(), depth
-                depth += (event in _OPENINGS) - (event in _CLOSINGS)
-                if depth > MAX_NESTING:
+            for event, value in ijson.basic_parse(reader, use_float=True):
+                if event == "map_key":
+                    keys[-1] = value
+                elif event in _CLOSINGS:
+                    keys.pop()
+                elif builder is None and ".".join(keys) in paths:
+                    builder, started_at = ijson.ObjectBuilder(), len(keys)
+                if event in _OPENINGS:
+                    keys.append("item")
+                if len(keys) > MAX_NESTING:
                     raise ValueError(TOO_DEEP)
                 if builder is not None:
                     builder.event(event, value)
-                    if depth > started_at:
+                    if len(keys) > started_at:
                         continue
-                    yield path, builder.value
+                    yield ".".join(keys), builder.value
                 builder, reader.chars_in_value = None, 0
         except (ijson.JSONError, UnicodeDecodeError, OverflowError):
             raise source.error("not valid JSON; it may be cut short, so export it again") from None

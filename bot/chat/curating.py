@@ -50,9 +50,7 @@ def drop(request: Request) -> str:
     group, entry, quoted = request.group, request.entry(), request.quoted()
     if entry:
         Curator(group, request.message.time).delete(entry.id)
-        answers = filter(None, (entry.answer, entry.proposal and entry.proposal.answer))
-        said = [part for holder in (*entry.wordings, *answers) for part in holder.parts]
-        for turn in group.turns_of([part.id for part in said]):
+        for turn in group.turns_of([said.id for said in entry.shown_messages]):
             group.replace_turn(withdrawal.blank_turn(turn.message))
         return _naming(request, "dropped", entry.question)
     if quoted:

@@ -51,11 +51,7 @@ class Request:
         entries, quoted = self.group.faq.entries, self.message.reply_to
         if reply := reply_by_message(self.group, quoted):
             return entries.get(reply.entry)
-        for entry in entries.values():
-            for holder in filter(None, (*entry.wordings, entry.answer, entry.proposal and entry.proposal.answer)):
-                if quoted and any(said.id == quoted for said in holder.parts):
-                    return entry
-        return None
+        return next((e for e in entries.values() if any(said.id == quoted for said in e.shown_messages)), None)
 
     def member(self) -> tuple[str, str] | None:
         """The id and name of the member whom it quotes, mentions or names."""
@@ -63,7 +59,8 @@ class Request:
             return (quoted.member, quoted.sender) if quoted.sender else None
         for mention in self.message.mentions:
             if mention.member:
-                return mention.member, mention.text.lstrip("@").strip()
+                names = (said.sender for said in self._stored() if said.member == mention.member)
+                return mention.member, next(names, mention.text.lstrip("@").strip())
         name = " ".join(word for word in self.argument.split() if fold(word) not in _OFF).lstrip("@")
         named = {(said.member, said.sender) for said in self._stored() if name and said.sender == name and said.member}
         # A file without ids knows the same member by name alone.

@@ -75,7 +75,8 @@ async def _serve(settings: Settings, models: Models, platforms: list[Platform], 
             path = await store.update(group_id, partial(page_path, admin=True), create=True)
             if not await asyncio.to_thread(webbrowser.open, address + path):
                 log.warning("Found no browser. `groupfaq link --group ID --admin` prints the link")
-        await asyncio.wait([hopeless, asyncio.ensure_future(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
+        hopeless.add_done_callback(lambda _: stop.set())
+        await stop.wait()
         if hopeless.done():
             hopeless.result()
         log.info("Stopping")

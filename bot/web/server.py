@@ -29,7 +29,7 @@ async def serving(app: FastAPI, settings: WebSettings) -> AsyncIterator[str]:
         listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise UserError(
-            f"Cannot serve the web page on {settings.host}:{settings.port} ({error.strerror}). Set web.port or web.host."
+            f"Cannot serve the page on {settings.host}:{settings.port} ({error.strerror}). Set web.port or web.host."
         ) from None
     # An access log would hold the links, which are secrets.
     config = uvicorn.Config(

@@ -127,6 +127,13 @@ class Entry:
         return self.answer or (self.history[-1] if self.history else None)
 
     @property
+    def shown_messages(self) -> list[Said]:
+        """Those that asked it, or gave its published or proposed answer."""
+        holders: list[Wording | Answer | None] = [*self.wordings, self.answer]
+        holders.append(self.proposal.answer if self.proposal else None)
+        return [said for holder in filter(None, holders) for said in holder.parts if said.id]
+
+    @property
     def other_candidates(self) -> list[Said]:
         """What a reviewer may pick in place of the proposed answer, best first."""
         if not self.proposal:

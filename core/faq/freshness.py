@@ -30,7 +30,7 @@ class Doubt(StrEnum):
 
 
 def good_until(question: str, answer: Answer) -> datetime | None:
-    """The end of the day, week or month in which it was said, if it hangs on that: "tomorrow" then means another day."""
+    """The end of the day, week or month in which it was said, if it hangs on that, as "tomorrow" does."""
     text = fold(f"{question} {answer.text}" if answer.source is Source.CHAT else answer.text)
     midnight = answer.time.replace(hour=0, minute=0, second=0, microsecond=0)
     if _DAY.search(text):

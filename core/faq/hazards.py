@@ -25,13 +25,17 @@ _PIPED_DOWNLOAD = re.compile(
     re.I | re.A,
 )
 
-_TOP_LEVEL_DOMAINS = "com|net|org|cn|io|me|cc|co|top|xyz|vip|app|dev|info|biz|edu|gov|tw|hk|uk|de|ru|us|ly|gg|tv|ai|site|shop|club|link|online|example"
+_TOP_LEVEL_DOMAINS = (
+    "com|net|org|cn|io|me|cc|co|top|xyz|vip|app|dev|info|biz|edu|gov|tw|hk|uk|de|ru|us|ly|gg|tv|ai|site|shop|club|link"
+    "|online|example"
+)
 _CONTACT = re.compile(
     rf"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
     | (?<![\w.+-])[\w.+-]{{1,64}}@[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}})+
     | (?<![\w./-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL_DOMAINS})(?![\w-])(?:/[!#-&*-;=?-_a-~]*)?
     | (?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?![\d.])
-    | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))(?:号|號|群)?(?:是|\ is)?[\s:]{{0,3}}(?P<account>[a-z0-9][\w-]{{4,30}})""",
+    | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))
+      (?:号|號|群)?(?:是|\ is)?[\s:]{{0,3}}(?P<account>[a-z0-9][\w-]{{4,30}})""",
     re.I | re.X | re.A,
 )
 _DATE_OR_HOURS = re.compile(r"(?<![\d-])(?:(?:19|20)\d\d[-./](?:[01]?\d[-./][0-3]?\d|20\d\d)|[0-2]?\d:[0-5]\d)(?!\d)")

@@ -52,7 +52,7 @@ def erase(group: Group, whose: Whose, anonymous: bool = False) -> None:
 
 def forget(group: Group, member: str, name: str) -> None:
     """Erase a member's words, also where a file knows them by name alone, and keep no more of them."""
-    keys = {member_key(member, name), member_key(name, name)}
+    keys = _keys(member, name)
     for key in keys:
         group.members[key] = replace(group.members.get(key, Member()), forgotten=True)
     erase(group, lambda said: member_key(said.member, said.sender) in keys, anonymous=True)
@@ -61,7 +61,7 @@ def forget(group: Group, member: str, name: str) -> None:
 
 
 def remember(group: Group, member: str, name: str) -> None:
-    for key in {member_key(member, name), member_key(name, name)}:
+    for key in _keys(member, name):
         group.members[key] = replace(group.members.get(key, Member()), forgotten=False)
 
 
@@ -114,6 +114,11 @@ def apply_edit(group: Group, turn: Turn) -> None:
                 entry = replace(sent_to_review(entry, hold), history=entry.history)
         group.faq.put(entry)
     _drop_undo(group, is_edited)
+
+
+def _keys(member: str, name: str) -> set[str]:
+    """A mention may give no name, and what has no author at all is nobody's to erase."""
+    return {member_key(one, name) for one in (member, name) if one}
 
 
 def _slipped_in(old: Answer, new: Answer, entry: Entry) -> Hold | None:

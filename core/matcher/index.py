@@ -143,7 +143,7 @@ class HybridIndex:
         for term in sorted(terms(query.words)):
             rows = np.array(self._wordings[term], np.intp)
             # Rarity counts entries, so that an entry with many wordings does not make its own words look common.
-            entries = np.count_nonzero(np.bincount(heads[rows]))
+            entries = int(np.count_nonzero(np.bincount(heads[rows])))
             rarity = math.log(1 + len(self._entries) / max(entries, 1))
             total += rarity
             in_wording[rows] += rarity

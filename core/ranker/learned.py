@@ -38,7 +38,7 @@ class LearnedRanker:
 def _chances(trees: Trees, rows: Sequence[Signals]) -> NDArray[np.float64]:
     names = trees.signals.tolist()
     table = np.array([[row[name] for name in names] for row in rows], np.float32).reshape(-1, len(names))
-    return 1 / (1 + np.exp(-trees.logits(table)))
+    return np.asarray(1 / (1 + np.exp(-trees.logits(table))))
 
 
 def verdict(window: Window, scores: Sequence[float], worth: float) -> Verdict:

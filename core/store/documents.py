@@ -2,7 +2,8 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Hashable
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 
@@ -15,16 +16,16 @@ Document = TypeVar("Document")
 
 
 @functools.cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
 def dump(value: object) -> str:
-    return _adapter(type(value)).dump_json(value).decode("utf-8")
+    return _adapter(cast(Hashable, type(value))).dump_json(value).decode("utf-8")
 
 
 def parse(kind: type[Document], doc: str) -> Document:
-    value: Document = _adapter(kind).validate_json(doc)
+    value: Document = _adapter(cast(Hashable, kind)).validate_json(doc)
     return value
 
 

@@ -73,7 +73,7 @@ def surprise(logits: Tensor, right: Tensor) -> Tensor:
 
 
 def _loss(outputs: Tensor, lines: Sequence[Line]) -> Tensor:
-    logits, wants, offers = outputs.split([len(Role), VECTOR_SIZE, VECTOR_SIZE], dim=1)
+    logits, wants, offers = torch.split(outputs, [len(Role), VECTOR_SIZE, VECTOR_SIZE], dim=1)
     weights = torch.tensor([line.weight for line in lines])
     loss = (surprise(logits, possible_roles(lines)) * weights).sum()
     asks = torch.tensor([line.roles[0] in QUESTIONS for line in lines])

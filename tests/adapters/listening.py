@@ -46,3 +46,4 @@ def hurry(monkeypatch, platform):
     monkeypatch.setattr("adapters.connection.LAST_RETRY_SECONDS", 0.05)
     monkeypatch.setattr(f"adapters.{platform}.adapter.CHAT_RATES", ())
     monkeypatch.setattr(f"adapters.{platform}.adapter.ACCOUNT_RATES", ())
+    monkeypatch.setattr("adapters.wechat.adapter.TYPING_SECONDS", 0)

@@ -106,6 +106,9 @@ class TelegramServer(FarEnd):
     def member_id(self, name):
         return str(10_000 + zlib.crc32(name.encode()))
 
+    def mention(self, name):
+        return f"@{name.lower()}_name "
+
     def user(self, name, **more):
         return {"id": int(self.member_id(name)), "is_bot": False, "first_name": name, **more}
 
