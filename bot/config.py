@@ -104,7 +104,7 @@ def _refuse_unknown_variables() -> None:
 def _read(file: Path) -> dict[str, Any]:
     """No complaint quotes the file, which holds tokens."""
     try:
-        document = yaml.safe_load(file.read_bytes()) or {}
+        document = yaml.safe_load(content := file.read_bytes()) or {}
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
@@ -116,10 +116,21 @@ def _read(file: Path) -> dict[str, Any]:
         raise UserError(f"{file} is not readable as YAML. Save it as UTF-8.") from None
     if not isinstance(document, dict):
         raise UserError(f"{file} must hold lines of `key: value`, with a space after the colon.")
+    _refuse_repeated_keys(yaml.compose(content, yaml.SafeLoader), file)
     settings = _tidied(document, file.parent)
     if unknown := settings.keys() - Settings.model_fields:
         raise UserError(f"There is no setting {min(unknown)}. Check its spelling and its indentation.")
     return {key: _tidied(value, file.parent) if isinstance(value, dict) else value for key, value in settings.items()}
+
+
+def _refuse_repeated_keys(node: yaml.Node | None, file: Path, depth: int = 2) -> None:
+    """YAML keeps the last, so a second `telegram:` would silently drop the first one's list of groups."""
+    seen = set()
+    for key, value in node.value if depth and isinstance(node, yaml.MappingNode) else ():
+        if (name := str(key.value).lower()) in seen:
+            raise UserError(f"{file}, line {key.start_mark.line + 1}: {name} is set twice. Keep one.")
+        seen.add(name)
+        _refuse_repeated_keys(value, file, depth - 1)
 
 
 def _tidied(section: dict[Any, Any], folder: Path) -> dict[str, Any]:

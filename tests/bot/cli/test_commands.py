@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from bot.cli import main
+from bot.cli.demo import CHAT
+from tests.adapters.history.files import LAYOUTS, as_lines, write
+from tests.chat import HOURS, HOURS_REWORDED
+from tests.servers.telegram import TelegramServer
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, models):
+    monkeypatch.setattr("bot.cli.terminal.load_models", lambda _: models)
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["groupfaq", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        output = capsys.readouterr()
+        assert bool(ended.value.code) == fails, output
+        return output.out + output.err if fails else output.out
+
+    return run
+
+
+def pairs(jsonl):
+    return [(line["question"], line["wordings"], line["answer"]) for line in map(json.loads, jsonl.splitlines())]
+
+
+def test_help_imports_no_torch():
+    check = "import sys, bot.cli; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_the_demo_answers_and_keeps_quiet_in_both_languages(cli):
+    output = cli("demo")
+    for group in ("residents", "course"):
+        lines = [line for line in output.splitlines() if line.startswith(f"{group} #")]
+        assert ["replies" in line for line in lines] == [True, True, False]
+
+
+def test_replay_prints_events_and_stores_nothing(cli, tmp_path):
+    events = [json.loads(line) for line in cli("replay", CHAT, "--json").splitlines()]
+    asked = {(event["group"], event["id"]) for event in events if event["event"] == "question"}
+    closed = {(event["group"], event["question"]) for event in events if event["event"] == "closed"}
+    assert asked == closed
+    assert ("residents", "48", "6") in {(e["group"], e["to"], e["question"]) for e in events if e["event"] == "reply"}
+    assert not (tmp_path / "data").exists()
+
+
+def test_replay_starts_from_an_faq_and_explains_itself(cli, tmp_path):
+    (faq := tmp_path / "faq.csv").write_text(f"问题,答案\n{HOURS},八点半\x1b[2J\n", "gbk")
+    log = [
+        {"group": "g", "id": n, "time": f"2026-03-02 1{n}:00", "sender": str(n), "text": text}
+        for n, text in enumerate([HOURS_REWORDED, "物业办公室几点下班？"])
+    ]
+    output = cli("replay", write(tmp_path, as_lines(log)), "--faq", faq, "--explain")
+    assert "g #0 the bot replies" in output
+    assert "g #1 no reply" in output
+    assert ("similar 0." in output, "\x1b" in output) == (True, False)
+
+
+def test_every_layout_gives_the_same_faq_and_a_second_import_adds_nothing(cli, tmp_path):
+    faqs = []
+    for name, content in LAYOUTS.items():
+        cli("import", write(tmp_path, content), "--group", name)
+        assert "0 new messages, 7 already known" in cli("import", write(tmp_path, content), "--group", name)
+        faqs.append(pairs(cli("export", "--group", name)))
+    assert len(faqs[0]) == 2
+    assert all(faq == faqs[0] for faq in faqs)
+
+
+def test_an_overlapping_export_adds_only_what_is_new(cli, tmp_path):
+    table = LAYOUTS["chatlog table"]
+    cli("import", write(tmp_path, "".join(table.splitlines(keepends=True)[:5])))
+    assert "3 new messages, 4 already known" in cli("import", write(tmp_path, table))
+    assert [json.loads(line)["times_asked"] for line in cli("export").splitlines()] == [1, 1]
+
+
+def test_a_fault_in_the_last_line_stores_nothing(cli, tmp_path):
+    assert cli("import", write(tmp_path, LAYOUTS["log"] + "oops"), fails=True).startswith("export.dat, line 8:")
+    assert "No groups yet" in cli("groups")
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_an_export_imports_back_whole(cli, tmp_path, format):
+    awkward = [
+        {"question": "=1+1 是什么", "answer": '@x "a",b;\n`c`', "wordings": ["-r 是啥", "'引号"]},
+        {"question": "电话", "answer": "013800138000"},
+    ]
+    cli("import", write(tmp_path, as_lines(awkward)), "--group", "a")
+    cli("export", "--group", "a", "--output", file := tmp_path / f"faq.{format}")
+    cli("import", file, "--group", "b")
+    expected = sorted((line["question"], line.get("wordings", []), line["answer"]) for line in awkward)
+    assert sorted(pairs(cli("export", "--group", "b"))) == expected
+    if format == "csv":
+        assert file.read_bytes().startswith(b"\xef\xbb\xbf")
+        assert "\"'=1+1" in file.read_text("utf-8")
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "md", "html"])
+def test_exports_name_authors_only_when_asked(cli, tmp_path, format):
+    cli("import", write(tmp_path, LAYOUTS["log"]))
+    assert "老李" not in cli("export", "--format", format)
+    assert "老李" in cli("export", "--format", format, "--authors")
+
+
+def test_groups_ask_and_link_find_a_group_by_id_or_name(cli, tmp_path):
+    cli("import", write(tmp_path, LAYOUTS["telegram"]))
+    assert "-1001000000001" in cli("groups")
+    assert "八点半" in cli("ask", "--group", "松林小区业主群", "上班", "时间")
+    link = cli("link", "--group", "-1001000000001")
+    assert link == cli("link", "--group", "松林小区业主群") != cli("link", "--group", "松林小区业主群", "--revoke")
+    assert "no group 'x'" in cli("ask", "--group", "x", "?", fails=True)
+
+
+def test_doctor_names_the_cure(cli, monkeypatch):
+    assert "✓ models" in cli("doctor")
+    with TelegramServer(privacy_mode=True) as telegram:
+        for name, value in telegram.environment().items():
+            monkeypatch.setenv(name, value)
+        assert "✗ telegram: privacy mode" in cli("doctor", fails=True)
+
+
+@pytest.mark.parametrize("methods", [[], ["--recognizer", "rbqr+cnn", "--ranker", "re_rank_com"]])
+def test_eval_measures_a_labelled_log(cli, tmp_path, methods):
+    gold = {"2": {"question": "faq"}, "3": {"answers": "2"}}
+    lines = [line | {"gold": gold.get(line["id"], {})} for line in map(json.loads, LAYOUTS["log"].splitlines()[:4])]
+    output = cli("eval", write(tmp_path, as_lines(lines)), *methods)
+    assert "recall 1.000" in output
+    assert "top-1 1.000, of 1" in output
+
+
+def test_the_settings_file_may_be_named_before_or_after_the_command(cli, tmp_path):
+    (file := tmp_path / "other.yaml").write_text("windw: 3", "utf-8")
+    complaints = {cli("--config", file, "groups", fails=True), cli("groups", "--config", file, fails=True)}
+    assert complaints == {"There is no setting windw. Check its spelling and its indentation.\n"}

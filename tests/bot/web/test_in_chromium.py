@@ -1,0 +1,125 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.adapters.history.files import LAYOUTS, write
+from tests.browser import DESKTOP, PHONE, chromium
+from tests.chat import HOURS, PHONE_ANSWER
+from tests.chat import PHONE as PHONE_QUESTION
+
+TABS = ("", "/entries", "/unanswered", "/doubts", "/unspoken", "/import", "/activity", "/share", "/new", "/entries/1")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, site):
+    with browser.new_context(base_url=site.address, viewport=DESKTOP, locale="en-US") as context:
+        yield context.new_page()
+
+
+@pytest.mark.parametrize("locale", ["en-US", "zh-CN"])
+def test_every_page_fits_a_phone_runs_no_members_text_and_loads_nothing_from_elsewhere(browser, site, locale):
+    with browser.new_context(base_url=site.address, viewport=PHONE, locale=locale, bypass_csp=True) as context:
+        page, requested = context.new_page(), []
+        page.on("request", lambda request: requested.append(request.url))
+        for path in (site.read, *(site.admin + tab for tab in TABS)):
+            assert page.goto(path).ok, path
+            assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, PHONE["width"]], path
+            assert page.locator("html").get_attribute("lang")[:2] == locale[:2]
+    assert all(url.startswith(site.address) for url in requested)
+
+
+def test_a_member_searches_by_meaning(page, site):
+    page.goto(site.read)
+    page.get_by_role("searchbox").fill("when does the office open")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Closest first")).to_be_visible()
+    expect(page.locator("article h2").first).to_have_text(HOURS)
+
+
+def press(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+
+
+def click(page, name, within=None):
+    with page.expect_navigation():
+        (within or page).get_by_role("button", name=name).first.click()
+
+
+def answer_to(site, question):
+    return site.group(lambda group: (entry := group.faq.word_for_word(question)) and entry.answer and entry.answer.text)
+
+
+def test_review_takes_one_key_and_each_decision_can_be_undone(page, site):
+    page.goto(site.admin)
+    expect(page.get_by_text("我也不太清楚哈哈")).to_be_visible()
+    for key, answer in (("a", PHONE_ANSWER), ("1", "我也不太清楚哈哈"), ("r", None)):
+        press(page, key)
+        assert answer_to(site, PHONE_QUESTION) == answer
+        expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+        press(page, "u")
+    press(page, "e")
+    page.locator("[name=answer]").fill("打前台\n或者管家")
+    click(page, "Publish")
+    assert answer_to(site, PHONE_QUESTION) == "打前台\n或者管家"
+
+
+def test_entries_are_added_merged_deleted_and_brought_back(page, site):
+    before = site.questions()
+    page.goto(f"{site.admin}/new")
+    page.locator("[name=question]").fill("物业的办公时间")
+    page.locator("[name=answer]").fill("见公告")
+    click(page, "Publish")
+    page.locator(".card", has_text="见公告").get_by_text("Edit").click()
+    click(page, "Merge", page.locator("li", has_text=HOURS))
+    assert (site.questions(), answer_to(site, "物业的办公时间")) == (before, "物业早上八点半上班")
+    click(page, "Delete", page.locator(".card", has_text=HOURS))
+    assert HOURS not in site.questions()
+    click(page, "Undo")
+    assert site.questions() == before
+
+
+def test_the_lists_of_unanswered_doubted_and_unspoken(page, site):
+    page.goto(f"{site.admin}/unspoken")
+    expect(page.locator("article h2")).to_have_text("物业办公室是几点开始上班啊")
+    page.goto(f"{site.admin}/unanswered")
+    page.locator("[name=answer]").fill("北门")
+    click(page, "Publish")
+    assert answer_to(site, "请问小区的快递柜在哪里？") == "北门"
+    page.goto(f"{site.admin}/doubts")
+    click(page, "Still true")
+    expect(page.get_by_text("No entry is in doubt")).to_be_visible()
+
+
+@pytest.mark.parametrize("way", ["file", "paste"])
+def test_import_then_share_as_a_file_that_searches_and_prints(page, site, tmp_path, way):
+    page.goto(f"{site.admin}/import")
+    if way == "file":
+        page.locator("[type=file]").set_input_files(write(tmp_path, LAYOUTS["xlsx"]))
+    else:
+        page.locator("[name=pasted]").fill(LAYOUTS["pasted, time below"])
+    page.get_by_role("button", name="Import").nth(way == "paste").click()
+    expect(page.get_by_text("New messages: 7")).to_be_visible()
+    page.goto(f"{site.admin}/share")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="HTML").click()
+    download.value.save_as(file := tmp_path / "faq.html")
+    page.goto(file.as_uri())
+    assert page.pdf().startswith(b"%PDF")
+    page.get_by_role("searchbox").fill("停车")
+    expect(page.get_by_text("停车费在哪里交？")).to_be_visible()
+    expect(page.get_by_text(HOURS)).to_be_hidden()
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_bad_upload_is_explained(page, site):
+    page.goto(f"{site.admin}/import")
+    page.locator("[name=pasted]").fill("only a remark")
+    page.get_by_role("button", name="Import").last.click()
+    expect(page.locator(".problem")).to_contain_text("no layout")
