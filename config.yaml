@@ -6,7 +6,7 @@
 # data_dir: data
 
 # For groups where no admin has used /mode. auto: answers repeats. asked: answers only /faq and mentions.
-# listen: gives no answers, and shows admins what it would have said.
+# In listen mode it gives no answers, and shows admins what it would have said.
 # mode: auto
 
 # debug, info or warning. No level logs chat text or tokens.

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import platformdirs
 import yaml
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from adapters.settings import OneBotSettings, Section, TelegramSettings, WeChatSettings, require_url
@@ -89,8 +89,6 @@ def load_settings(file: Path | None = None) -> Settings:
         key = ".".join(map(str, error["loc"]))
         if error["type"] == "extra_forbidden":
             raise UserError(f"There is no setting {key}. Check its spelling and its indentation.") from None
-        if error["type"] == "model_type":
-            raise UserError(f"Setting {key}: must hold further keys, indented below it.") from None
         raise UserError(f"Setting {key}: {error['msg'].removeprefix('Value error, ')}.") from None
 
 
@@ -120,6 +118,9 @@ def _read(file: Path) -> dict[str, Any]:
     settings = _tidied(document, file.parent)
     if unknown := settings.keys() - Settings.model_fields:
         raise UserError(f"There is no setting {min(unknown)}. Check its spelling and its indentation.")
+    for key, value in settings.items():
+        if isinstance(Settings.model_fields[key].default, BaseModel) and not isinstance(value, dict):
+            raise UserError(f"Setting {key}: must hold further keys, indented below it.")
     return {key: _tidied(value, file.parent) if isinstance(value, dict) else value for key, value in settings.items()}
 
 

@@ -19,7 +19,7 @@ from core.ranker import Status, Verdict
 from core.recognizer import Reading
 from core.text import language_of
 from core.turn import Turn, make_turn
-from core.window import Window, continues, joined, lead_in
+from core.window import Window, answered_at_once, continues, joined, lead_in
 
 GIVE_UP = timedelta(hours=24)
 RELATED = 3
@@ -167,9 +167,10 @@ class Pipeline:
         # The turns before the question may have been deleted by now, so none of them may count.
         asking = replace(asking, before=(), candidates=(*asking.candidates[: self._rules.size], turn.id))
         if window := group.window(asking):
-            verdict = self._models.ranker.rank(window)
-            if turn.id in verdict.answer and verdict.status is not Status.DROPPED:
-                self._learn(asking, window, verdict)
+            verdict = self._models.ranker.rank(answered_at_once(window, turn))
+            if verdict.answer and verdict.status is not Status.DROPPED:
+                passed_over = ((other.id, 0.0) for other in window.candidates if other.id != turn.id)
+                self._learn(asking, window, replace(verdict, ranking=(*verdict.ranking, *passed_over)))
 
     def _learn(self, asking: Asking, window: Window, verdict: Verdict) -> None:
         group = self._group

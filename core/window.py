@@ -1,7 +1,7 @@
 """A question with the turns around it, and the rules for a question that is split over several messages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from core.turn import Turn
@@ -31,6 +31,12 @@ class Window:
 
 def joined(parts: Sequence[Turn]) -> str:
     return " ".join(part.text for part in parts if part.text)
+
+
+def answered_at_once(window: Window, late: Turn) -> Window:
+    """A quote says what it answers, so the ranker is to judge its words and not its distance."""
+    prompt = replace(late, message=replace(late.message, time=window.parts[-1].message.time + _SPLIT_GAP))
+    return replace(window, candidates=[prompt])
 
 
 def _follows_on(earlier: Turn, later: Turn) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -43,10 +44,12 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
     kind = _KINDS.get(payload.type, Kind.OTHER)
     quote, text = split_quote(payload.text) if kind is Kind.TEXT else (None, "")
     mentions, to_bot = [], False
-    if "@" in text:
+    if "@" in text or quote:
         for name in await rooms.names(room_id, me):
             text, times_named = _mention_of(name).subn("", text)
             to_bot |= times_named > 0
+            # The quoted message is stored without this mention too.
+            quote = quote and replace(quote, text=_mention_of(name).sub("", quote.text))
         for member in payload.mention_ids if len(payload.mention_ids) <= _MAX_MENTIONS else ():
             names = await rooms.names(room_id, member)
             mentions += [Mention(f"@{name}", member) for name in names if _mention_of(name).search(text)][:1]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.recognizer.network import Role
 from core.recognizer.wording import PHRASES, plain
+from core.training.cloze import question_from
 from core.training.corpus import Chat, Row, fold_of, grouped, read_rows, rows_matching
 
 QUESTIONS = (Role.FAQ_QUESTION, Role.OTHER_QUESTION)
@@ -17,7 +18,7 @@ _ROLES_OF_KIND = {"faq": (Role.FAQ_QUESTION,), "other": (Role.OTHER_QUESTION,), 
 _SENTENCE = re.compile(r"[^。!?]+[。!?]*")
 _ASKING = ("mark", "particle", "a_not_a", "wh", "request", "guess", "final_negation", "inverted")
 # Four in five of the lines from real groups are questions, so each of the others counts for more.
-_REAL_STATEMENT_WEIGHT = 3.0
+_REAL_STATEMENT_WEIGHT = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,12 +77,14 @@ def _line(row: Row, statement_weight: float) -> Line:
 def background(corpus: Path, written: Path, chance: random.Random) -> list[Passage]:
     """A sample of each source that is no group chat."""
     train = corpus / "train"
+    facts = read_rows(train / "facts-kdconv.jsonl")
     sources = [
         (_faq_pairs(train, written, chance), 2200),
         (_faq_wordings(train, written), 1200),
-        (_dialogue_pairs(read_rows(train / "facts-kdconv.jsonl")), 1000),
+        (_dialogue_pairs(facts), 1500),
         (_dialogue_pairs(read_rows(train / "acts-crosswoz.jsonl")), 200),
-        (_encyclopedic_clauses(read_rows(train / "facts-kdconv.jsonl")), 2000),
+        (_encyclopedic_clauses(facts), 3000),
+        (_clauses_and_their_questions(facts, chance), 2500),
         (_spoken_lines(read_rows(train / "acts-cped.jsonl")), 2000),
         (_plain_comments(read_rows(train / "threads-diaasq.jsonl")), 600),
     ]
@@ -129,6 +132,13 @@ def _encyclopedic_clauses(rows: list[Row]) -> Iterator[list[Line]]:
     statements = (sentence for text in texts for sentence in _SENTENCE.findall(text) if sentence.endswith("。"))
     clauses = dict.fromkeys(clause for statement in statements for clause in statement.rstrip("。").split(","))
     return ([Line(clause, STATEMENTS, 0.7)] for clause in clauses if len(clause) > 5 and "你" not in clause)
+
+
+def _clauses_and_their_questions(rows: list[Row], chance: random.Random) -> Iterator[list[Line]]:
+    """Pairs that differ by one word, so that the asking word is learned and not the subject."""
+    for (clause,) in _encyclopedic_clauses(rows):
+        if not _has_asking_words(clause.text) and (question := question_from(clause.text, chance)):
+            yield [clause, Line(question, QUESTIONS, 0.7)]
 
 
 def _spoken_lines(rows: list[Row]) -> Iterator[list[Line]]:

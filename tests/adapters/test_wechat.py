@@ -55,7 +55,7 @@ async def test_quotes_and_mentions_are_set_apart(server):
         server.say(server.mention("小红") + "八点半", "老李", reply_to=asked)
         question, answer = await heard.next(), await heard.next()
     assert (question.text, question.to_bot) == ("几点上班", True)
-    assert answer.quote == Quote("小红", "@FAQ Bot\u2005几点上班")
+    assert answer.quote == Quote("小红", question.text)
     assert (answer.mentions, answer.to_bot) == ((Mention("@小红", server.member_id("小红")),), False)
 
 
