@@ -1,4 +1,4 @@
-"""Prints the paper's tables 3, 4 and 5 beside ours, as they stand in docs/paper.md.
+"""Prints the paper's tables 3, 4 and 5 beside ours, as they stand in docs/evaluation.md.
 
 python -m core.evaluation.paper_tables CORPUS SCRATCH
 """

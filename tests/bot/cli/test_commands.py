@@ -52,7 +52,7 @@ def test_replay_prints_events_and_stores_nothing(cli, tmp_path):
 
 
 def test_replay_starts_from_an_faq_and_explains_itself(cli, tmp_path):
-    (faq := tmp_path / "faq.csv").write_text(f"问题,答案\n{HOURS},八点半\x1b[2J\n", "gbk")
+    (faq := tmp_path / "faq.csv").write_text(f"问题,答案\n{HOURS},八点半\x1b[2J\n", "utf-8")
     log = [
         {"group": "g", "id": n, "time": f"2026-03-02 1{n}:00", "sender": str(n), "text": text}
         for n, text in enumerate([HOURS_REWORDED, "物业办公室几点下班？"])

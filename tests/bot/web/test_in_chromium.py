@@ -101,10 +101,10 @@ def test_the_lists_of_unanswered_doubted_and_unspoken(page, site):
 def test_import_then_share_as_a_file_that_searches_and_prints(page, site, tmp_path, way):
     page.goto(f"{site.admin}/import")
     if way == "file":
-        page.locator("[type=file]").set_input_files(write(tmp_path, LAYOUTS["xlsx"]))
+        (field := page.locator("[type=file]")).set_input_files(write(tmp_path, LAYOUTS["xlsx"]))
     else:
-        page.locator("[name=pasted]").fill(LAYOUTS["pasted, time below"])
-    page.get_by_role("button", name="Import").nth(way == "paste").click()
+        (field := page.locator("[name=pasted]")).fill(LAYOUTS["pasted, time below"])
+    page.locator("form", has=field).get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("New messages: 7")).to_be_visible()
     page.goto(f"{site.admin}/share")
     with page.expect_download() as download:
