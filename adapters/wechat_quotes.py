@@ -4,8 +4,8 @@ import re
 
 from core.message import Quote
 
-_OPENINGS = ("「", '"')
-_END_OF_QUOTE = re.compile(r'[」"]\r?\n(?:- ){5,20}-[ \t]*(?:\r?\n|\Z)')
+_OPENINGS = ("「", '"', "“")
+_END_OF_QUOTE = re.compile(r'[」"”][ \t]*\r?\n(?:[-–—][ \xa0]){5,20}[-–—][ \t]*(?:\r?\n|\Z)')
 _COLON = re.compile(r"：|: ")
 
 

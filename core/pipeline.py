@@ -99,7 +99,7 @@ class Pipeline:
         repeat = bool(known and known.answer)
         joined_one = self._extend_windows(turn, lane, may_join=not repeat)
         self._take_late_answer(turn)
-        if (turn.reading.is_question or repeat) and turn.text and not joined_one:
+        if turn.text and not joined_one and (repeat or replies.asks(group, self._models, turn.text, turn.reading)):
             self._open_window(turn, lane, before, [] if repeat else lead_in(turn, before))
         for asking in self._open(lane):
             if asking.turns_seen >= self._rules.size:

@@ -11,11 +11,13 @@ from core.group import RETENTION, Asking, Group, Mode, Reply
 from core.models import Models
 from core.outcomes import Answered, Silent
 from core.ranker import Status
+from core.recognizer import Reading
 from core.window import Window
 
 # For the rest of a split question.
 WAIT = timedelta(seconds=3)
 TOO_OLD = timedelta(minutes=5)
+MAYBE_A_QUESTION = 0.15
 _COOL_DOWN = timedelta(minutes=10)
 _MAX_REPLIES_IN_COOL_DOWN = 6
 _TURNS_IN_SIGHT = 5
@@ -64,10 +66,17 @@ def consider(
     return Answered(group.id, reply, entry, window.parts[-1].message.time, why)
 
 
+def asks(group: Group, models: Models, text: str, reading: Reading) -> bool:
+    """A few bare words ("驿站位置") may or may not ask. They do if they surely repeat a published question."""
+    if reading.is_question or reading.question < MAYBE_A_QUESTION:
+        return reading.is_question
+    return group.faq.match(models.matcher, text).sure is not None
+
+
 def unasked_verdict(group: Group, models: Models, question: str, now: datetime) -> tuple[bool, str]:
     """Whether this text would get a reply in a quiet group in auto mode, and why."""
     entry, why = _repeated_entry(group, models, question)
-    if why != _WORD_FOR_WORD and not (reading := models.recognizer.read([question])[0]).is_question:
+    if why != _WORD_FOR_WORD and not asks(group, models, question, reading := models.recognizer.read([question])[0]):
         return False, f"it does not read as a question ({reading.question:.2f})"
     silence = _about_the_entry(entry, question, now) if entry else None
     return bool(entry and not silence), silence or why

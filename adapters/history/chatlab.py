@@ -26,9 +26,9 @@ _KINDS = {
 
 
 def read_document(source: Source, skipped: Counter[str]) -> Iterator[Message]:
-    meta = next((value for _, value in values_at(source, {"meta"})), None)
+    meta = next((value for _, _, value in values_at(source, {"meta"})), None)
     found = enumerate(values_at(source, {"messages.item"}), 1)
-    return _messages(source, meta, ((f"message {number}", value) for number, (_, value) in found), skipped)
+    return _messages(source, meta, ((f"message {number}", value) for number, (_, _, value) in found), skipped)
 
 
 def read_lines(source: Source, skipped: Counter[str]) -> Iterator[Message]:
@@ -62,7 +62,7 @@ def _message(record: Record, meta: Record, source: Source, times: Times) -> Mess
         time=times.read(records.required(record, "timestamp")),
         sender=records.name(record, "groupNickname", "accountName", "sender"),
         sender_id=records.name(record, "sender"),
-        kind=_KINDS.get(records.name(record, "type") or "0", Kind.OTHER),
+        kind=_KINDS.get(records.code(record, "type") or "0", Kind.OTHER),
         reply_to=records.name(record, "replyToMessageId") or None,
     )
     return with_wechat_text(message, records.text(record, "content")) if message.kind is Kind.TEXT else message

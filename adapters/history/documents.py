@@ -28,10 +28,10 @@ class _Utf8:
         return text.encode("utf-8")
 
 
-def values_at(source: Source, paths: Collection[str]) -> Iterator[tuple[str, object]]:
-    """Each value at one of these paths, such as "messages.item", in the file's order."""
+def values_at(source: Source, paths: Collection[str], parts: Collection[str] = ()) -> Iterator[tuple[int, str, object]]:
+    """Each value at one of these paths, such as "messages.item", and the number of the part that holds it."""
     with source.text() as file:
-        reader, builder, started_at = _Utf8(file), None, 0
+        reader, builder, started_at, part = _Utf8(file), None, 0, 0
         # Kept here, since the parser's own paths take memory by the square of the nesting.
         keys: list[str] = []
         try:
@@ -40,8 +40,10 @@ def values_at(source: Source, paths: Collection[str]) -> Iterator[tuple[str, obj
                     keys[-1] = value
                 elif event in _CLOSINGS:
                     keys.pop()
-                elif builder is None and ".".join(keys) in paths:
-                    builder, started_at = ijson.ObjectBuilder(), len(keys)
+                elif builder is None:
+                    part += (path := ".".join(keys)) in parts
+                    if path in paths:
+                        builder, started_at = ijson.ObjectBuilder(), len(keys)
                 if event in _OPENINGS:
                     keys.append("item")
                 if len(keys) > MAX_NESTING:
@@ -50,7 +52,7 @@ def values_at(source: Source, paths: Collection[str]) -> Iterator[tuple[str, obj
                     builder.event(event, value)
                     if len(keys) > started_at:
                         continue
-                    yield ".".join(keys), builder.value
+                    yield part, path, builder.value
                 builder, reader.chars_in_value = None, 0
         except (ijson.JSONError, UnicodeDecodeError, OverflowError):
             raise source.error("not valid JSON; it may be cut short, so export it again") from None

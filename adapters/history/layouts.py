@@ -13,6 +13,8 @@ from core.events import Imported
 
 _TELEGRAM_KEYS = re.compile(r'"(?:messages|personal_information|chats|left_chats|about)"\s*:')
 _CHATLAB_KEYS = re.compile(r'"(?:chatlab|meta)"\s*:\s*\{')
+# Such as a code fence. Its first line is then named as the fault.
+_JSON_BELOW_A_HEADING = re.compile(r'(?:(?:```|#|//)[^\n]*\s+){1,3}\{\s*"')
 _UNKNOWN = (
     "this is no layout that groupfaq knows. It reads Telegram and ChatLab JSON, QQ text, chat pasted from WeChat, "
     "a table with time, sender and content columns, and an FAQ with question and answer columns"
@@ -32,7 +34,7 @@ def recognise(source: Source) -> Layout:
         layout = _table(source)
     elif not source.head:
         raise source.error("the file is empty")
-    elif source.head.startswith("{"):
+    elif source.head.startswith("{") or _JSON_BELOW_A_HEADING.match(source.head):
         layout = _json(source)
     elif re.match(r"<(?:!doctype html|html)", source.head, re.IGNORECASE):
         raise source.error("this is a web page; in Telegram Desktop's export, choose the JSON format")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 
 from adapters.history.limits import MAX_NAME_CHARS, MAX_NESTING
@@ -12,6 +13,7 @@ Record = Mapping[str, object]
 TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 # JSON can spell half an emoji, which nothing can store.
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?")
 
 
 def json_lines(source: Source) -> Iterator[tuple[str, Record]]:
@@ -68,6 +70,12 @@ def name(record: Record, *keys: str) -> str:
                 raise ValueError(f'"{key}" is longer than {MAX_NAME_CHARS} characters')
             return value
     return ""
+
+
+def code(record: Record, *keys: str) -> str:
+    """A type's name or number, whose letter case and ".0" mean nothing."""
+    word = unicodedata.normalize("NFKC", name(record, *keys)).casefold()
+    return f"{float(word):g}" if _NUMBER.fullmatch(word) else word
 
 
 def required(record: Record, key: str) -> str:

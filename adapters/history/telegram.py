@@ -1,6 +1,6 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -14,13 +14,13 @@ from adapters.history.times import Times
 from core.events import Joined
 from core.message import Kind, Mention, Message
 
-_CHATS = ("", "chats.list.item.", "left_chats.list.item.")
-_PATHS = {chat + key for chat in _CHATS for key in ("name", "type", "id", "messages.item")}
+_CHATS = ("chats.list.item", "left_chats.list.item")
 _SUPERGROUPS = ("private_supergroup", "public_supergroup")
+_GROUPS = ("private_group", *_SUPERGROUPS)
 # The Bot API counts a supergroup's id down from here.
 _SUPERGROUP_BASE = -(10**12)
-# Exports before 2021 add one of these to a group's id.
-_OLD_OFFSETS = {"private_group": 2**32, "private_supergroup": 2**33, "public_supergroup": 2**33}
+# Exports before 2021 keep the kind of chat in an id's higher bits.
+_OLD_ID_RANGE = 2**32
 _KINDS = {"sticker": Kind.STICKER, "animation": Kind.STICKER, "voice_message": Kind.VOICE, "video_file": Kind.VIDEO}
 _JOINING = ("join_group_by_link", "join_group_by_request")
 
@@ -28,51 +28,50 @@ _JOINING = ("join_group_by_link", "join_group_by_request")
 @dataclass
 class _Chat:
     fields: dict[str, object] = field(default_factory=dict)
-    has_messages: bool = False
     # By message id. A post in a topic "replies" to the message that made the topic.
     topics: dict[str, str] = field(default_factory=dict)
 
     @property
-    def is_group(self) -> bool:
-        return self.fields.get("type") in ("private_group", *_SUPERGROUPS)
+    def kind(self) -> str:
+        return records.code(self.fields, "type")
 
     def group_id(self, is_old: bool) -> str:
         """As the live bot knows it."""
-        kind, number = str(self.fields["type"]), records.required(self.fields, "id")
+        number = records.required(self.fields, "id")
         if not number.isdecimal():
             return number
-        bare = int(number) % _OLD_OFFSETS[kind] if is_old else int(number)
-        return str(_SUPERGROUP_BASE - bare if kind in _SUPERGROUPS else -bare)
+        bare = int(number) % _OLD_ID_RANGE if is_old else int(number)
+        return str(_SUPERGROUP_BASE - bare if self.kind in _SUPERGROUPS else -bare)
 
 
 def read(source: Source, skipped: Counter[str]) -> Iterator[Happening]:
-    chat, times, has_group = _Chat(), Times(), False
-    for number, (path, value) in enumerate(values_at(source, _PATHS)):
-        key = path.rpartition(".")[2]
-        if key != "item":
-            if chat.has_messages or key in chat.fields:
-                chat = _Chat()
-            chat.fields[key] = value
-            continue
-        if "type" not in chat.fields:
-            raise source.error("a chat's messages come before its type; use the file as Telegram wrote it")
-        skipped[PRIVATE_CHATS] += not (chat.is_group or chat.has_messages)
-        chat.has_messages, has_group = True, has_group or chat.is_group
-        if chat.is_group:
-            with source.at(f"message {value.get('id', number) if isinstance(value, dict) else number!s:.20}"):
-                event = _event(records.as_record(value), chat, times)
+    chats: defaultdict[int, _Chat] = defaultdict(_Chat)
+    for part, path, value in values_at(source, _paths("name", "type", "id"), _CHATS):
+        chats[part].fields[path.rpartition(".")[2]] = value
+    with source.at("its list of chats"):
+        groups = {part: chat for part, chat in chats.items() if chat.kind in _GROUPS}
+    if not groups:
+        raise source.error(f"{PRIVATE_CHAT}; nor is a channel" if chats else "it holds no chats")
+    skipped[PRIVATE_CHATS] = len(chats) - len(groups)
+    times = Times()
+    for number, (part, _, value) in enumerate(values_at(source, _paths("messages.item"), _CHATS), 1):
+        if part in groups:
+            with source.at(f"message {number}"):
+                event = _event(records.as_record(value), groups[part], times)
             skipped[SERVICE_MESSAGES] += not isinstance(event, Message)
             if event:
                 yield event
-    if skipped[PRIVATE_CHATS] and not has_group:
-        raise source.error(f"{PRIVATE_CHAT}; nor is a channel")
+
+
+def _paths(*keys: str) -> set[str]:
+    return {*keys, *(f"{chat}.{key}" for chat in _CHATS for key in keys)}
 
 
 def _event(record: Record, chat: _Chat, times: Times) -> Happening | None:
     message_id = records.required(record, "id")
     time = times.read(records.name(record, "date_unixtime", "date"))
     group = chat.group_id(is_old=isinstance(record.get("from_id", record.get("actor_id")), int))
-    if record.get("type") != "message":
+    if records.code(record, "type") == "service":
         if record.get("action") == "topic_created":
             chat.topics[message_id] = message_id
         return (
@@ -82,7 +81,7 @@ def _event(record: Record, chat: _Chat, times: Times) -> Happening | None:
     if topic := chat.topics.get(replied, ""):
         chat.topics[message_id] = topic
     text, mentions = _words(record.get("text"))
-    is_supergroup = chat.fields["type"] in _SUPERGROUPS
+    is_supergroup = chat.kind in _SUPERGROUPS
     message = Message(
         group=group,
         group_name=records.name(chat.fields, "name"),

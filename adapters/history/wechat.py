@@ -62,11 +62,15 @@ def read(table: Table, skipped: Counter[str]) -> Iterator[Message]:
 def _groups(table: Table, skipped: Counter[str]) -> dict[str, str]:
     """The group id of each chat that is a group: it has a group's id, or no id of its own and three senders."""
     senders: dict[str, set[str]] = {}
+    has_text = False
     for place, row in table.rows():
+        has_text = has_text or any(row.get(column, "").strip() for column in _TEXT)
         with table.source.at(place):
             seen = senders.setdefault(records.name(row, *_CHAT), set())
             if len(seen) < _MORE_THAN_PRIVATE and _kind(row) is not Kind.SERVICE:
                 seen.update(filter(None, [records.name(row, *_SENDER, *_NAME)]))
+    if senders and not has_text:
+        raise table.source.error("its content column is empty")
     named = [chat for chat in senders if chat.endswith(_GROUP_ENDING)]
     unnamed = [chat for chat in senders.keys() - named if len(senders[chat]) >= _MORE_THAN_PRIVATE]
     if senders and not (named or unnamed):
@@ -77,7 +81,7 @@ def _groups(table: Table, skipped: Counter[str]) -> dict[str, str]:
 
 
 def _kind(row: Row) -> Kind:
-    word = records.name(row, "type", "类型").lower()
-    if (word, records.name(row, "subtype")) == _QUOTING_REPLY:
+    word = records.code(row, "type", "类型")
+    if (word, records.code(row, "subtype")) == _QUOTING_REPLY:
         return Kind.TEXT
     return _KINDS.get(word) or placeholder_kind(f"[{word}]") or Kind.OTHER

@@ -10,6 +10,7 @@ from core.tracked import Tracked
 
 # Enough for the questions of a full window, which are matched again when they close.
 _SPARE_KEYS = 10
+_ANSWER_CHARACTERS = 1000
 _NOTHING_STORED = Matches((), None, "there are no entries yet")
 
 
@@ -18,7 +19,7 @@ class Faq:
 
     def __init__(self) -> None:
         self.entries: Tracked[Entry] = Tracked()
-        # By entry, then by wording.
+        # By entry, then by the text of a wording or of the answer.
         self.keys: Tracked[dict[str, Key]] = Tracked()
         self.key_version = ""
         self.last_id = 0
@@ -41,7 +42,7 @@ class Faq:
         self._unlist(entry.id)
         self.entries[entry.id] = entry
         self._list(entry)
-        texts, keys = {wording.text for wording in entry.wordings}, self.keys.get(entry.id, {})
+        texts, keys = set(_indexed_texts(entry)), self.keys.get(entry.id, {})
         if keys.keys() - texts:
             self.keys[entry.id] = {text: key for text, key in keys.items() if text in texts}
         return entry
@@ -89,16 +90,16 @@ class Faq:
             self.keys.clear()
         if not self._indexes:
             self._indexes = {True: matcher.new_index(), False: matcher.new_index()}
-        wordings = {
-            entry_id: list(dict.fromkeys(wording.text for wording in self.entries[entry_id].wordings))
+        indexed = {
+            entry_id: _indexed_texts(self.entries[entry_id])
             for entry_id in sorted(self._unindexed)
             if entry_id in self.entries
         }
-        self.prepare(matcher, [t for id_, texts in wordings.items() for t in texts if t not in self.keys.get(id_, {})])
-        for entry_id in self._unindexed - wordings.keys():
+        self.prepare(matcher, [t for id_, texts in indexed.items() for t in texts if t not in self.keys.get(id_, {})])
+        for entry_id in self._unindexed - indexed.keys():
             for index in self._indexes.values():
                 index.remove(entry_id)
-        for entry_id, texts in wordings.items():
+        for entry_id, texts in indexed.items():
             self._index(self.entries[entry_id], texts)
         self._unindexed.clear()
 
@@ -111,7 +112,9 @@ class Faq:
         if keys.keys() != known.keys():
             self.keys[entry.id] = keys
         self._indexes[not entry.answer].remove(entry.id)
-        self._indexes[bool(entry.answer)].put(entry.id, list(keys.values()), entry.answer.text if entry.answer else "")
+        wordings = [keys[text] for text in dict.fromkeys(wording.text for wording in entry.wordings)]
+        answer = keys[entry.answer.text[:_ANSWER_CHARACTERS]] if entry.answer else None
+        self._indexes[bool(entry.answer)].put(entry.id, wordings, answer)
 
     def _list(self, entry: Entry) -> None:
         self._unindexed.add(entry.id)
@@ -125,6 +128,11 @@ class Faq:
             self._by_wording.get(text, set()).discard(entry_id)
             if not self._by_wording.get(text):
                 self._by_wording.pop(text, None)
+
+
+def _indexed_texts(entry: Entry) -> list[str]:
+    answer = [entry.answer.text[:_ANSWER_CHARACTERS]] if entry.answer else []
+    return list(dict.fromkeys([*(wording.text for wording in entry.wordings), *answer]))
 
 
 def _most_asked_first(entries: Iterable[Entry]) -> list[Entry]:

@@ -8,6 +8,8 @@ from core.faq.entry import Answer, Entry, Source
 from core.text import fold
 
 UNCONFIRMED_LIMIT = timedelta(days=180)
+# A longer answer from an FAQ file is a guide, in which "today" is an example.
+_GUIDE_LENGTH = 200
 
 _DAY = re.compile(
     r"今[天日晚早]|(?<![说声证注写表])明[天日晚早]|(?<![然以之])后天(?![性的])|昨[天晚]|待会|一会儿就|等会儿?就"
@@ -31,6 +33,8 @@ class Doubt(StrEnum):
 
 def good_until(question: str, answer: Answer) -> datetime | None:
     """The end of the day, week or month in which it was said, if it hangs on that, as "tomorrow" does."""
+    if answer.source is Source.FILE and len(answer.text) > _GUIDE_LENGTH:
+        return None
     text = fold(f"{question} {answer.text}" if answer.source is Source.CHAT else answer.text)
     midnight = answer.time.replace(hour=0, minute=0, second=0, microsecond=0)
     if _DAY.search(text):

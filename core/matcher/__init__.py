@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Key:
-    """A wording made ready for retrieval. The store keeps it, so that an FAQ is never encoded twice."""
+    """A wording or an answer made ready for retrieval. The store keeps it, so that an FAQ is never encoded twice."""
 
     text: str
     words: tuple[str, ...]
@@ -39,7 +39,7 @@ class Matches:
 class Index(Protocol):
     """The wordings of some of one group's entries. Results do not depend on the order in which they were put."""
 
-    def put(self, entry: str, keys: Sequence[Key], answer: str) -> None:
+    def put(self, entry: str, keys: Sequence[Key], answer: Key | None) -> None:
         """Add the entry, or replace it."""
         ...
 

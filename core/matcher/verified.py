@@ -11,20 +11,32 @@ from core.encoder.base import BaseModel
 from core.encoder.sentences import sentence_encoder
 from core.matcher import Index, Key, Match, Matches
 from core.matcher.conflicts import conflict
-from core.matcher.index import Blend, HybridIndex
+from core.matcher.index import Hit, HybridIndex
 from core.matcher.verifier import Verifier
 from core.matcher.wording import plain
 from core.text import words
-from core.weights import SHIPPED
 
-QUESTION_BLEND = Blend(wording=0.6, answer=0.3)
+_LISTED = 3
+_LISTED_NEARNESS = 0.3
+# The verifier is the dearest step. Of the repeats that it accepts, few are further off than this.
+_VERIFIED = 2
+_VERIFIED_COSINE = 0.5
+_VERIFIED_NEARNESS = 0.7
+# The verifier and the cosine fail on different pairs, so the log-odds of "the same question" use both.
+_COSINE_WEIGHT, _NEUTRAL_COSINE = 4.0, 0.8
+# A runner-up whose log-odds are above this takes a share of the excess from the best.
+_RIVAL_FROM, _RIVAL_SHARE = -1.2, 0.25
+# Wordings that an entry has gathered can drift from the question that it shows, so that one has a say too.
+_SHOWN_SHARE = 0.3
+_SURE = 0.8
 
 
 class VerifiedMatcher:
-    def __init__(self, encoder: BaseModel, verifier: BaseModel, weights: Path = SHIPPED) -> None:
+    def __init__(self, encoder: BaseModel, verifier: BaseModel, weights: Path) -> None:
         self.key_version = f"1:{encoder.revision}"
         self._encoder = sentence_encoder(encoder)
-        self._verifier = functools.cache(lambda: Verifier(verifier, weights))
+        # A question is matched when it is asked, when its reply is due and when its window closes.
+        self._logit = functools.lru_cache(maxsize=2048)(Verifier(verifier, weights).logit)
 
     def keys(self, texts: Sequence[str]) -> list[Key]:
         vectors = self._encoder.encode([plain(text) for text in texts]).astype(np.float16)
@@ -35,20 +47,43 @@ class VerifiedMatcher:
 
     def match(self, question: Key, index: Index) -> Matches:
         assert isinstance(index, HybridIndex)
-        closest = self.search(question, index, 3)
-        if hit := index.word_for_word(question):
-            sure = Match(hit.entry.id, hit.key.text, 1.0, 1.0)
-            return Matches((sure, *(match for match in closest if match.entry != sure.entry)), sure, "word for word")
-        if not closest or closest[0].cosine < 0.6:
-            return Matches(tuple(closest), None, "no entry is close")
-        best, pair = closest[0], (plain(question.text), plain(closest[0].wording))
-        if difference := conflict(*pair):
-            return Matches(tuple(closest), None, f"different {difference}")
-        same = 1 / (1 + math.exp(-self._verifier().logits([pair])[0] - 4 * (best.cosine - 0.8)))
-        best = Match(best.entry, best.wording, best.cosine, same)
-        return Matches((best, *closest[1:]), best if same > 0.8 else None, "verified" if same > 0.8 else "not sure")
+        hits = _near(question, index, _LISTED)
+        if same_words := index.word_for_word(question):
+            others = (_match(hit) for hit in hits if hit.entry.id != same_words.entry.id)
+            return Matches((sure := _match(same_words, 1.0), *others), sure, "the same words")
+        asked, reason = plain(question.text), "no entry is close enough"
+        odds: dict[str, float] = {}
+        for hit in reversed(hits[:_VERIFIED]):
+            if hit.cosine < _VERIFIED_COSINE or hit.nearness < _VERIFIED_NEARNESS:
+                continue
+            if difference := conflict(asked, plain(hit.key.text)) or conflict(asked, plain(hit.entry.keys[0].text)):
+                reason = f"“{hit.key.text}” differs ({difference})"
+            else:
+                odds[hit.entry.id] = self._odds(question, hit.key)
+                if hit.key is not (shown := hit.entry.keys[0]) and odds[hit.entry.id] > 0:
+                    odds[hit.entry.id] += _SHOWN_SHARE * (self._odds(question, shown) - odds[hit.entry.id])
+        if not odds:
+            return Matches(tuple(map(_match, hits)), None, reason)
+        first, *rivals = sorted(odds, key=lambda entry: -odds[entry])
+        odds[first] -= sum(_RIVAL_SHARE * max(0.0, odds[rival] - _RIVAL_FROM) for rival in rivals)
+        ranked = sorted(hits, key=lambda hit: hit.entry.id != first)
+        best, *rest = (_match(hit, 1 / (1 + math.exp(-odds.get(hit.entry.id, -math.inf)))) for hit in ranked)
+        verdict = "is the same question" if best.same >= _SURE else "is not surely the same question"
+        reason = f"“{best.wording}” {verdict} ({best.same:.2f}, and a reply needs {_SURE})"
+        return Matches((best, *rest), best if best.same >= _SURE else None, reason)
 
     def search(self, query: Key, index: Index, limit: int) -> list[Match]:
         assert isinstance(index, HybridIndex)
-        hits = index.nearest(query, QUESTION_BLEND, limit)
-        return [Match(h.entry.id, h.key.text, h.cosine, 0.0) for h in hits if QUESTION_BLEND.score(h) > 0.35]
+        return [_match(hit) for hit in _near(query, index, limit)]
+
+    def _odds(self, question: Key, stored: Key) -> float:
+        cosine = math.fsum(question.vector.astype(float) * stored.vector)
+        return self._logit(plain(question.text), plain(stored.text)) + _COSINE_WEIGHT * (cosine - _NEUTRAL_COSINE)
+
+
+def _near(query: Key, index: HybridIndex, limit: int) -> list[Hit]:
+    return [hit for hit in index.nearest(query, limit) if hit.nearness >= _LISTED_NEARNESS]
+
+
+def _match(hit: Hit, same: float = 0.0) -> Match:
+    return Match(hit.entry.id, hit.key.text, hit.cosine, same)

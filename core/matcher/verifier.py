@@ -36,9 +36,8 @@ class Verifier:
         apply_tuning(self._network, weights / TUNING_FILE)
         self._network.body.to_int8()
 
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """One logit for each pair of plain wordings."""
-        tokens = [self._vocabulary.pair(first, second, TOKENS_PER_SIDE) for first, second in pairs]
+    def logit(self, first: str, second: str) -> float:
+        """For two plain wordings."""
+        (states,) = self._network.body.infer([self._vocabulary.pair(first, second, TOKENS_PER_SIDE)])
         with torch.inference_mode():
-            # The head runs in floats, so it gets one pair at a time: a batch could change its rounding.
-            return [float(self._network.head(states[0].clone())) for states in self._network.body.infer(tokens)]
+            return float(self._network.head(states[0].clone()))

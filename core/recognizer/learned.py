@@ -17,7 +17,7 @@ from core.recognizer.wording import GramModel, plain
 NETWORK_FILE = "recognizer-network.safetensors"
 GRAMS_FILE = "recognizer-grams.npz"
 
-_QUESTION = 0.45
+_QUESTION = 0.5
 _BYTE_RANGE = 127
 
 

@@ -1,8 +1,8 @@
 """Dataclasses as the JSON in `doc` columns. Renaming a stored field needs a migration."""
 
 import functools
-from dataclasses import dataclass
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter

@@ -10,15 +10,18 @@ from torch.nn import functional
 from core.encoder.base import BaseModel
 from core.encoder.sentences import sentence_encoder
 from core.encoder.tokens import Vocabulary, vocabulary
-from core.encoder.tuning import save_tuning
+from core.encoder.tuning import apply_tuning, save_tuning
 from core.matcher.verifier import TOKENS_PER_SIDE, TUNING_FILE, PairNetwork
-from core.training.matcher_data import Pair, intent_pairs, read_topics
+from core.training.matcher_data import Pair, intent_pairs, read_topics, template_pairs
 from core.training.steps import Steps
 
 _SEED = 7
 _PASSES = 2
 _BATCH = 32
 _RATE = 6e-5
+_SHARPENING_RATE = 3e-5
+_REHEARSED_PAIRS = 5000
+_TEMPLATE_PAIRS = 3500
 _DROPOUT = 0.1
 # Some labels are arguable, and a verifier that is never quite sure ranks its doubts better.
 _SMOOTHING = 0.03
@@ -28,23 +31,54 @@ def train(
     corpus: Path, written: Path, out: Path, encoder: BaseModel, verifier: BaseModel, report: Callable[[str], None]
 ) -> None:
     torch.manual_seed(_SEED)
-    chance, sentences = random.Random(_SEED), sentence_encoder(encoder)
-    topics = read_topics(corpus / "train", written, sentences)
-    intents = intent_pairs(corpus / "train", sentences, chance)
-    pairs: list[Pair] = []
-    for _ in range(_PASSES):
-        one_pass = [*intents, *(pair for topic in topics for pair in topic.pairs(chance))]
-        pairs += chance.sample(one_pass, len(one_pass))
+    chance = random.Random(_SEED)
+    one_pass = _passes(corpus, written, encoder, chance)
+    network = PairNetwork(verifier, _DROPOUT)
+    _tune(network, vocabulary(encoder), [pair for _ in range(_PASSES) for pair in one_pass()], _RATE, chance, report)
+    out.mkdir(parents=True, exist_ok=True)
+    save_tuning(network, PairNetwork(verifier), out / TUNING_FILE)
+    sharpen(corpus, written, out, encoder, verifier, report)
 
-    network, tokens = PairNetwork(verifier, _DROPOUT).train(), vocabulary(encoder)
+
+def sharpen(
+    corpus: Path, written: Path, out: Path, encoder: BaseModel, verifier: BaseModel, report: Callable[[str], None]
+) -> None:
+    """A short second stage on the saved tuning, against taking shared words for sameness."""
+    torch.manual_seed(_SEED)
+    chance, network = random.Random(_SEED), PairNetwork(verifier, _DROPOUT)
+    apply_tuning(network, out / TUNING_FILE)
+    rehearsed = _passes(corpus, written, encoder, chance)()[:_REHEARSED_PAIRS]
+    pairs = [*rehearsed, *template_pairs(written, _TEMPLATE_PAIRS, chance)]
+    _tune(network, vocabulary(encoder), chance.sample(pairs, len(pairs)), _SHARPENING_RATE, chance, report)
+    save_tuning(network, PairNetwork(verifier), out / TUNING_FILE)
+
+
+def _passes(corpus: Path, written: Path, encoder: BaseModel, chance: random.Random) -> Callable[[], list[Pair]]:
+    """Each call draws the near misses anew."""
+    topics = read_topics(corpus / "train", written, sentence_encoder(encoder))
+    intents = intent_pairs(corpus / "train", sentence_encoder(encoder), chance)
+
+    def one_pass() -> list[Pair]:
+        pairs = [*intents, *(pair for topic in topics for pair in topic.pairs(chance))]
+        return chance.sample(pairs, len(pairs))
+
+    return one_pass
+
+
+def _tune(
+    network: PairNetwork,
+    tokens: Vocabulary,
+    pairs: Sequence[Pair],
+    rate: float,
+    chance: random.Random,
+    report: Callable[[str], None],
+) -> None:
     starts = range(0, len(pairs), _BATCH)
-    steps = Steps([{"params": list(network.parameters()), "lr": _RATE}], len(starts))
+    steps = Steps([{"params": list(network.train().parameters()), "lr": rate}], len(starts))
     for start in starts:
         if start % (100 * _BATCH) == 0:
             report(f"Verifier: {start:,} of {len(pairs):,} pairs")
         steps.take(_loss(network, tokens, pairs[start : start + _BATCH], chance))
-    out.mkdir(parents=True, exist_ok=True)
-    save_tuning(network, PairNetwork(verifier), out / TUNING_FILE)
 
 
 def _loss(network: PairNetwork, tokens: Vocabulary, pairs: Sequence[Pair], chance: random.Random) -> torch.Tensor:

@@ -5,17 +5,21 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
 
 from core.encoder.sentences import SentenceEncoder
 from core.matcher.wording import plain
-from core.training.corpus import read_rows
+from core.training.corpus import read_rows, rows_matching
 
 Pair = tuple[str, str, bool]
 
 _NEAREST = 4
+_RIVALS = 10
+_SAME_SHARE = 0.42
+_OTHER_SUBJECT_SHARE = 0.1
 _INTENT_SAMPLE = 3000
 _INTENT_PAIRS = 700
 # An intent is looser than a question, so only its close wordings count as the same.
@@ -68,6 +72,20 @@ def read_topics(train: Path, written: Path, encoder: SentenceEncoder) -> list[To
             elif resembled := row["gold"].get("unlike"):
                 families[row["group"]].append(Family(resembled, [plain(row["text"])]))
     return [Topic(members, encoder) for members in families.values()]
+
+
+def template_pairs(written: Path, count: int, chance: random.Random) -> Iterator[Pair]:
+    """Questions on one subject, which share most of their words whether or not they are the same."""
+    topics = rows_matching(written, "templates-*.jsonl")
+    for topic in chance.choices(topics, [len(topic["questions"]) for topic in topics], k=count):
+        subject, other_subject = chance.sample(topic["subjects"], 2)
+        wordings, *others = chance.sample(topic["questions"], len(topic["questions"]))
+        first, second = chance.sample(wordings, 2)
+        rivals = chance.sample([wording for other in others for wording in other], _RIVALS)
+        rival = max(rivals, key=lambda wording: SequenceMatcher(None, first, wording).ratio())
+        same, unlike = chance.random() < _SAME_SHARE, chance.random() < _OTHER_SUBJECT_SHARE
+        paired = second.format(subject) if same else second.format(other_subject) if unlike else rival.format(subject)
+        yield plain(first.format(subject)), plain(paired), same
 
 
 def intent_pairs(train: Path, encoder: SentenceEncoder, chance: random.Random) -> Sequence[Pair]:

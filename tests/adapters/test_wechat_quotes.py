@@ -26,3 +26,7 @@ def test_a_quote_is_split_from_the_reply(text, quote, reply):
 )
 def test_other_text_stays_whole(text):
     assert split_quote(text) == (None, text)
+
+
+def test_a_quote_whose_dashes_an_editor_has_changed():
+    assert split_quote("「小周：几点」 \n– – – – – – – –\n八点") == (Quote("小周", "几点"), "八点")

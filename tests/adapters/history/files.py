@@ -114,11 +114,15 @@ LAYOUTS = {
     "log": log(),
     "telegram": json.dumps(telegram_chat(), ensure_ascii=False, indent=1),
     "telegram on one line": json.dumps(telegram_chat()),
+    "telegram with sorted keys": json.dumps(telegram_chat(), sort_keys=True),
     "chatlab": json.dumps(chatlab(), ensure_ascii=False, indent=1),
     "chatlab lines": chatlab_lines(),
     "qq": qq(),
     "chatlog table": as_csv(chatlog_table()),
     "legacy table": as_csv(legacy_table()),
+    "table with 1.0 for 1": as_csv(
+        [[*row[:2], f"{row[2]}.0" if n else row[2], *row[3:]] for n, row in enumerate(legacy_table())]
+    ),
     "chinese table": as_csv(chinese_table()),
     "xlsx": as_xlsx([["聊天记录"], [], *chinese_table(lambda time: time.replace(tzinfo=None))]),
     "pasted, time beside": pasted("{name} {time:%Y/%m/%d %H:%M}\n"),

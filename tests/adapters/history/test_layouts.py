@@ -129,6 +129,8 @@ def test_an_faq_table_as_people_type_it(tmp_path):
         (b"PK\x03\x04 and nothing more", "not a readable .xlsx"),
         (LAYOUTS["log"] + "{oops\n", "line 8: not valid JSON"),
         (LAYOUTS["log"].replace('"time"', '"when"'), 'line 1: "time" is missing'),
+        ("```json\n" + LAYOUTS["log"], "line 1: not valid JSON"),
+        (as_csv(files.chatlog_table(rows=[(*row[:3], "") for row in ROWS])), "content column is empty"),
         (LAYOUTS["telegram"][:-200], "cut short"),
         (LAYOUTS["chinese table"].replace("2025-10-13 07:14:00", "soon"), "line 3: 'soon' is not a time"),
         (LAYOUTS["chinese table"].replace("2025-10-13", "3/4/2025"), "day or month first"),
