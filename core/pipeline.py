@@ -1,6 +1,6 @@
 """The one path from a group's events to its FAQ and replies, for live chat and logs alike. It does no I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -19,7 +19,7 @@ from core.ranker import Status, Verdict
 from core.recognizer import Reading
 from core.text import language_of
 from core.turn import Turn, make_turn
-from core.window import Window, answered_at_once, continues, joined, lead_in
+from core.window import RECENT_TURNS, Window, answered_at_once, continues, joined, lead_in
 
 GIVE_UP = timedelta(hours=24)
 RELATED = 3
@@ -44,7 +44,10 @@ class Pipeline:
         self.outcomes: list[Outcome] = []
         self._group, self._models, self._rules = group, models, rules
         self._readings: dict[str, Reading] = {"": Reading()}
-        self._read_ahead([event for event in coming if isinstance(event, Message) and event.id not in group.seen])
+        messages = [event for event in coming if isinstance(event, Message) and event.id not in group.seen]
+        self._read_ahead(messages)
+        if len(messages) > 1:
+            group.faq.prepare(models.matcher, list(self._likely_questions(messages)))
 
     def take(self, event: ChatEvent) -> None:
         if isinstance(event, Message) and event.id in self._group.seen:
@@ -224,6 +227,16 @@ class Pipeline:
             {t.id: replace(group.turns[t.id], turn=replace(t, reading=self._readings[t.message.text])) for t in unread}
         )
         group.unread.clear()
+
+    def _likely_questions(self, messages: list[Message]) -> Iterator[str]:
+        """A guess at the texts that the matcher will be asked about. A wrong guess only costs time."""
+        before: list[Turn] = []
+        for message in messages:
+            if reading := self._readings.get(message.text):
+                turn = make_turn(message, reading, before)
+                if reading.question >= replies.MAYBE_A_QUESTION and turn.text:
+                    yield joined([*lead_in(turn, before), turn]) if reading.is_question else turn.text
+                before = [*before[1 - RECENT_TURNS :], turn]
 
     def _read(self, texts: list[str]) -> None:
         if new := [text for text in dict.fromkeys(texts) if text not in self._readings]:

@@ -28,7 +28,7 @@ _COSINE_WEIGHT, _NEUTRAL_COSINE = 4.0, 0.8
 _RIVAL_FROM, _RIVAL_SHARE = -1.2, 0.25
 # Wordings that an entry has gathered can drift from the question that it shows, so that one has a say too.
 _SHOWN_SHARE = 0.3
-_SURE = 0.8
+_SURE = 0.81
 
 
 class VerifiedMatcher:

@@ -10,13 +10,15 @@ from core.encoder.base import BaseModel
 from core.ranker import Status, Verdict
 from core.ranker.signals import Signals, candidate_signals, question_signals
 from core.ranker.trees import Trees
+from core.text import language_of
 from core.turn import Turn
 from core.window import Window
 
 ANSWER_FILE = "ranker-answer.npz"
 WORTH_FILE = "ranker-worth.npz"
 
-_PUBLISH = 0.6
+# Chinese has the higher bar: it is learned from written chats alone, which are tidy and make the scores too sure.
+_PUBLISH = {"zh": 0.7, "en": 0.55}
 _REVIEW = 0.3
 _WORTH_KEEPING = 0.6
 _ANSWERED = 0.3
@@ -49,7 +51,9 @@ def verdict(window: Window, scores: Sequence[float], worth: float) -> Verdict:
     if not ranked or ranked[0][1] < _ANSWERED:
         return Verdict(ranking, (), 0.0, Status.DROPPED, worth >= _WORTH_KEEPING)
     confidence = worth * ranked[0][1]
-    status = Status.PUBLISHED if confidence >= _PUBLISH else Status.REVIEW if confidence >= _REVIEW else Status.DROPPED
+    # Doubt about the question counts twice: an entry that is no FAQ is the commoner mistake in real chat.
+    sure = worth * confidence >= _PUBLISH[language_of(window.text)]
+    status = Status.PUBLISHED if sure else Status.REVIEW if confidence >= _REVIEW else Status.DROPPED
     parts = _answer_parts(ranked)
     answer = tuple(turn.id for turn in window.candidates if turn.id in parts)
     return Verdict(ranking, answer, confidence, status, worth >= _WORTH_KEEPING)
