@@ -144,8 +144,9 @@ def main() -> None:
             print(f"{name}: {rate:.0f} messages/s, {rate / batched:.2f} times the baseline, {memory}", flush=True)
         median, p95, replies, memory = pool.submit(live).result()
         print(
-            f"live, {ENTRIES:,} entries and {GROUPS:,} more groups: median {median * 1000:.0f} ms, p95 {p95 * 1000:.0f} "
-            f"ms = {p95 / single:.1f} baseline calls, {replies} replies to {LIVE_QUESTIONS} questions, {memory}",
+            f"live, {ENTRIES:,} entries and {GROUPS:,} more groups: median {median * 1000:.0f} ms, "
+            f"p95 {p95 * 1000:.0f} ms = {p95 / single:.1f} baseline calls, "
+            f"{replies} replies to {LIVE_QUESTIONS} questions, {memory}",
             flush=True,
         )
         for count in (10_000, 100_000) if options.scale else ():

@@ -42,6 +42,7 @@ def train(
     if only in (None, Part.ANSWERS):
         recognizer.train(corpus, written, output, settings.encoder_base, err.log)
         ranker.train(corpus, written, output, settings.encoder_base, err.log)
+        (output / recognizer.HELD_OUT_FILE).unlink()
     if only in (None, Part.MATCHER):
         matcher.train(corpus, written, output, settings.encoder_base, settings.verifier_base, err.log)
     if only in (None, Part.PAPER):

@@ -11,10 +11,10 @@ from core.text import fold, word_list, words
 from core.turn import Turn
 
 _NOTICE = re.compile(
-    r"^\W{0,4}(?:\w{0,8}(?:通知|公告|温馨提示)(?:\W|$)|(?:notice|announcement|heads[ -]up|psa|update|attention)\s?[:,!\]—-])"
+    r"^\W{0,4}(?:\w{0,8}(?:通知|公告|温馨提示)(?:\W|$)"
+    r"|(?:notice|announcement|heads[ -]up|psa|update|attention)\s?[:,!\]—-])"
     r"|@(?:所有人|全体成员|all\b|everyone\b)|即日起"
-    r"|(?:明天|下周\w?|下个?月|\d[日号])(?:起|开始).{0,30}"
-    r"(?:改|调整|变更|暂停|取消|不再)"
+    r"|(?:明天|下周\w?|下个?月|\d[日号])(?:起|开始).{0,30}(?:改|调整|变更|暂停|取消|不再)"
     r"|\beffective (?:immediately|today|tomorrow)|\bfrom now on\b"
 )
 # The share of a question's subject words that a notice must hold.

@@ -35,11 +35,11 @@ def test_it_learns_an_answer_and_gives_it_to_a_third_member_of_that_group_only()
 
 def test_an_export_imported_beside_the_running_bot_is_answered_from_and_survives_a_restore(tmp_path, monkeypatch):
     to_yesterday = local_now() - files.START - timedelta(days=1)
-    monkeypatch.setattr(files, "ROWS", [(n, time + to_yesterday, *rest) for n, time, *rest in files.ROWS])
+    monkeypatch.setattr(files, "ROWS", [(1000 + n, time + to_yesterday, *rest) for n, time, *rest in files.ROWS])
     export = files.write(tmp_path, json.dumps(files.telegram_chat()))
     with TelegramServer() as telegram, bot_process(**telegram.environment()):
-        for _ in range(10):
-            telegram.say("/unanswered", "阿猫", age=600)
+        telegram.say("/faq")
+        telegram.wait_for("still empty")
         assert groupfaq("import", export).returncode == 0
         telegram.say(HOURS_REWORDED, "小吴")
         assert wait_until(lambda: telegram.sent_with("八点半", telegram.group))
