@@ -50,7 +50,8 @@ class Platform:
         return has_room or group_id in self.served or group_id in self._listed
 
     def refuse(self, group_id: str) -> None:
-        if group_id not in self._refused | self._retired and len(self._refused) < _MAX_REFUSALS_LOGGED:
+        is_known = group_id in self._refused or group_id in self._retired
+        if not is_known and len(self._refused) < _MAX_REFUSALS_LOGGED:
             self._refused.add(group_id)
             log.info("%s: ignoring group %s. To serve it, list it in %s.groups", self.name, group_id, self.name)
 
