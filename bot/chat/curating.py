@@ -1,11 +1,14 @@
 """/save, /fix and /drop."""
 
+from dataclasses import replace
+
 from bot.chat.answers import QUESTION_LENGTH
 from bot.chat.request import Request
 from bot.wording import shortened
 from core.faq import withdrawal
 from core.faq.curation import Curator
 from core.faq.entry import Answer, Said, Source, Wording
+from core.group import Group
 from core.message import MAX_TEXT_LENGTH
 from core.ranker import Ranker
 from core.window import Window
@@ -16,6 +19,7 @@ def save(request: Request, ranker: Ranker) -> str:
     if not (answer and answer.text) or len(request.argument) > MAX_TEXT_LENGTH:
         return request.say("save_how")
     curator, entry_id = Curator(group, request.message.time), ""
+    _set_apart_from_its_question(group, answer)
     if request.argument:
         question = Wording((_typed(request),))
     elif (entry := request.entry()) and not any(answer in wording.parts for wording in entry.wordings):
@@ -57,6 +61,13 @@ def drop(request: Request) -> str:
         withdrawal.erase(group, lambda said: said.id == quoted.id)
         return request.say("dropped_message")
     return request.say("drop_how")
+
+
+def _set_apart_from_its_question(group: Group, answer: Said) -> None:
+    """Someone who answers themselves at once looks as if they were going on with the question."""
+    asking = group.asking_with(answer.id)
+    if asking and asking.id in asking.parts[:-1] and answer.id == asking.parts[-1]:
+        group.put_asking(replace(asking, parts=asking.parts[:-1], candidates=(answer.id, *asking.candidates)))
 
 
 def _window_answered_by(request: Request, answer: Said, ranker: Ranker) -> Window | None:
