@@ -58,6 +58,6 @@ def test_a_wrong_token_gets_one_line():
 
 
 def test_kills_under_traffic_change_nothing(tmp_path):
-    result = soak(tmp_path, kills=4, seed=1)
+    result = soak(tmp_path, kills=10, seed=1)
     assert result.faults == []
     assert result.entries > 0
