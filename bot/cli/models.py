@@ -1,6 +1,7 @@
 """`groupfaq train` and `groupfaq eval`."""
 
 import importlib.util
+import shutil
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,7 @@ from bot.importing import survey
 from core.errors import UserError
 from core.models import load_ranker, load_recognizer
 from core.paper import RankerName, RecognizerName
+from core.weights import SHIPPED
 
 
 class Part(StrEnum):
@@ -39,6 +41,10 @@ def train(
     from core.training import matcher, paper, ranker, recognizer
 
     output.mkdir(parents=True, exist_ok=True)
+    # So that the folder is complete when only one part is trained.
+    for file in (*SHIPPED.glob("*.npz"), *SHIPPED.glob("*.safetensors")) if only else ():
+        if not (output / file.name).exists():
+            shutil.copy(file, output)
     if only in (None, Part.ANSWERS):
         recognizer.train(corpus, written, output, settings.encoder_base, err.log)
         ranker.train(corpus, written, output, settings.encoder_base, err.log)

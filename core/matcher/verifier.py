@@ -10,6 +10,7 @@ from core.encoder.base import BaseModel
 from core.encoder.network import MiniLM, base_weights, linear_from
 from core.encoder.tokens import Tokens, vocabulary
 from core.encoder.tuning import apply_tuning
+from core.weights import trained
 
 TUNING_FILE = "verifier.safetensors"
 TOKENS_PER_SIDE = 48
@@ -33,7 +34,7 @@ class Verifier:
     def __init__(self, base: BaseModel, weights: Path) -> None:
         self._vocabulary = vocabulary(base)
         self._network = PairNetwork(base)
-        apply_tuning(self._network, weights / TUNING_FILE)
+        apply_tuning(self._network, trained(weights, TUNING_FILE))
         self._network.body.to_int8()
 
     def logit(self, first: str, second: str) -> float:

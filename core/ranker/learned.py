@@ -12,6 +12,7 @@ from core.ranker.signals import Signals, candidate_signals, question_signals
 from core.ranker.trees import Trees
 from core.text import language_of
 from core.turn import Turn
+from core.weights import trained
 from core.window import Window
 
 ANSWER_FILE = "ranker-answer.npz"
@@ -28,8 +29,8 @@ _MAX_ANSWER_PARTS = 3
 
 class LearnedRanker:
     def __init__(self, encoder: BaseModel, weights: Path) -> None:
-        self._answer = Trees.load(weights / ANSWER_FILE)
-        self._worth = Trees.load(weights / WORTH_FILE)
+        self._answer = Trees.load(trained(weights, ANSWER_FILE))
+        self._worth = Trees.load(trained(weights, WORTH_FILE))
 
     def rank(self, window: Window) -> Verdict:
         question = question_signals(window)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from core.encoder.base import BaseModel
 from core.encoder.tokens import vocabulary
 from core.encoder.tuning import apply_tuning
-from core.errors import UserError
 from core.recognizer import Reading
 from core.recognizer.network import MAX_TOKENS, VECTOR_SIZE, ReadingNetwork, Role
 from core.recognizer.wording import GramModel, plain
+from core.weights import trained
 
 NETWORK_FILE = "recognizer-network.safetensors"
 GRAMS_FILE = "recognizer-grams.npz"
@@ -23,14 +23,11 @@ _BYTE_RANGE = 127
 
 class LearnedRecognizer:
     def __init__(self, encoder: BaseModel, weights: Path) -> None:
-        for name in (NETWORK_FILE, GRAMS_FILE):
-            if not (weights / name).is_file():
-                raise UserError(f"{weights} has no {name}. `groupfaq train` makes it.")
         self._vocabulary = vocabulary(encoder)
         self._network = ReadingNetwork(encoder)
-        apply_tuning(self._network, weights / NETWORK_FILE)
+        apply_tuning(self._network, trained(weights, NETWORK_FILE))
         self._network.encoder.to_int8()
-        self._grams = GramModel.load(weights / GRAMS_FILE)
+        self._grams = GramModel.load(trained(weights, GRAMS_FILE))
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         folded = [plain(text) for text in texts]
