@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.errors import UserError
-
 Table = NDArray[np.float32]
 
 
@@ -40,7 +38,5 @@ class Trees:
 
     @classmethod
     def load(cls, path: Path) -> "Trees":
-        if not path.is_file():
-            raise UserError(f"{path.parent} has no {path.name}. `groupfaq train` makes it.")
         with np.load(path) as stored:
             return cls(**stored)

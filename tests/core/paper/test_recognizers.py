@@ -37,7 +37,13 @@ def test_a_reading_does_not_depend_on_the_other_texts(name):
 
 @pytest.mark.parametrize("network", ["cnn", "lstm"])
 def test_a_union_finds_what_either_finds(network):
-    texts = [*STATEMENTS, "how do I reset my password", "谁的青春不迷茫", "这下知道是谁的了 哈哈哈 谢谢大家"]
+    texts = [
+        *STATEMENTS,
+        "how do I reset my password",
+        "终于知道哪里出错了",
+        "鹿死谁手尚未可知",
+        "这下知道是谁的了 哈哈哈",
+    ]
     by_rules, by_network = found("rbqr", texts), found(network, texts)
     assert by_rules - by_network
     assert by_network - by_rules
