@@ -2,13 +2,9 @@
 
 import os
 
-import torch
-
 from bot.cli import run
 from core.models import ModelSettings, load_models
 
-# A pool of threads does not survive a fork.
-torch.set_num_threads(1)
 MODELS = load_models(ModelSettings())
 MODELS.matcher.keys(["分词"])
 

@@ -2,13 +2,15 @@
 
 import asyncio
 import itertools
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections import deque
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
 from core.events import ChatEvent, Imported
 from core.faq.learning import take_imported
+from core.foresight import remembering
 from core.group import Group
 from core.message import Message
 from core.models import Models
@@ -18,6 +20,7 @@ from core.store.groups import Store
 
 # Long enough to batch the models well; short enough that a running bot seldom commits in between.
 _BATCH = 256
+_BATCHES_AHEAD = 2
 
 
 @dataclass
@@ -46,8 +49,8 @@ async def take_log(
     for pair in preloaded:
         waiting.setdefault(pair.group, []).append(pair)
     groups: dict[str, None] = {}
-    stream = iter(events)
-    while batch := await asyncio.to_thread(lambda: list(itertools.islice(stream, _BATCH))):
+    models = remembering(models)
+    async for batch in _prepared_batches(models, rules, iter(events)):
         by_group: dict[str, list[ChatEvent | Imported]] = {}
         for event in batch:
             by_group.setdefault(event.group, []).append(event)
@@ -61,6 +64,24 @@ async def take_log(
             yield replace(await store.update(group_id, take, create=True, events=chat), events=len(its_events))
     for group_id in groups:
         yield await store.update(group_id, partial(_finish, models, rules))
+
+
+async def _prepared_batches(
+    models: Models, rules: Rules, events: Iterator[ChatEvent | Imported]
+) -> AsyncIterator[list[ChatEvent | Imported]]:
+    """The models read the next batches in other threads, while the caller works on this one."""
+
+    def prepare(batch: list[ChatEvent | Imported]) -> list[ChatEvent | Imported]:
+        Pipeline(Group(""), models, rules, [event for event in batch if isinstance(event, Message)])
+        return batch
+
+    ahead: deque[asyncio.Future[list[ChatEvent | Imported]]] = deque()
+    while batch := await asyncio.to_thread(lambda: list(itertools.islice(events, _BATCH))):
+        ahead.append(asyncio.get_running_loop().run_in_executor(None, prepare, batch))
+        if len(ahead) > _BATCHES_AHEAD:
+            yield await ahead.popleft()
+    while ahead:
+        yield await ahead.popleft()
 
 
 def _take_batch(

@@ -74,4 +74,8 @@ def load_matcher(settings: ModelSettings) -> Matcher:
 
 
 def load_models(settings: ModelSettings) -> Models:
+    import torch
+
+    # Chat lines are too short to share between threads. Further cores take further groups, or a log's next batches.
+    torch.set_num_threads(1)
     return Models(load_recognizer(settings), load_ranker(settings), load_matcher(settings)).guarded()

@@ -23,6 +23,8 @@ from core.window import RECENT_TURNS, Window, answered_at_once, continues, joine
 
 GIVE_UP = timedelta(hours=24)
 RELATED = 3
+# An import matches only the questions that it keeps.
+_LIKELY_KEPT = 0.3
 
 
 @dataclass(frozen=True)
@@ -234,7 +236,8 @@ class Pipeline:
         for message in messages:
             if reading := self._readings.get(message.text):
                 turn = make_turn(message, reading, before)
-                if reading.question >= replies.MAYBE_A_QUESTION and turn.text:
+                passed_over = self._rules.importing and reading.is_question and reading.worth < _LIKELY_KEPT
+                if reading.question >= replies.MAYBE_A_QUESTION and turn.text and not passed_over:
                     yield joined([*lead_in(turn, before), turn]) if reading.is_question else turn.text
                 before = [*before[1 - RECENT_TURNS :], turn]
 

@@ -9,6 +9,8 @@ from torch import Tensor, nn
 _WEIGHT_RANGE = 63
 _INPUT_RANGE = 127
 _INPUT_ZERO = 128
+# The weights are laid out for inputs of this size.
+_USUAL_ROWS = 512
 
 HAS_INTEGER_KERNEL = platform.machine().lower() in {"x86_64", "amd64"} and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
@@ -22,7 +24,8 @@ class Int8Linear(nn.Module):
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._kernel = kernel
         whole = (weight / self._scales[:, None]).round()
-        self._weight = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), None) if kernel else whole
+        shape = [_USUAL_ROWS, weight.shape[1]]
+        self._weight = torch.ops.onednn.qlinear_prepack(whole.to(torch.int8), shape) if kernel else whole
 
     def forward(self, rows: Tensor) -> Tensor:
         steps = rows.abs().amax(dim=1, keepdim=True).clamp_min_(1e-8).div_(_INPUT_RANGE)

@@ -11,6 +11,7 @@ from torch.nn import functional
 from core.encoder.base import WEIGHTS_FILE, BaseModel
 from core.encoder.int8 import Int8Linear
 from core.encoder.tokens import Tokens
+from core.encoder.words import WordTable
 
 WIDTH = 384
 DEPTH = 12
@@ -22,7 +23,7 @@ Weights = dict[str, Tensor]
 
 
 def base_weights(base: BaseModel) -> Weights:
-    """Memory-mapped: only the rows of the word table that are used take up memory."""
+    """Memory-mapped: what is not used takes up no memory."""
     return {name.removeprefix("roberta."): value for name, value in load_file(base.fetch(WEIGHTS_FILE)).items()}
 
 
@@ -69,7 +70,7 @@ class MiniLM(nn.Module):
     def __init__(self, base: BaseModel, depth: int = DEPTH, dropout: float = 0.0) -> None:
         super().__init__()
         weights, epsilon = base_weights(base), base.layer_norm_epsilon
-        self._words = weights["embeddings.word_embeddings.weight"]
+        self._words = WordTable(base.fetch(WEIGHTS_FILE))
         positions = weights["embeddings.position_embeddings.weight"][base.first_position :]
         self._positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
         self.norm = _norm_from(weights, "embeddings.LayerNorm", epsilon)
@@ -79,9 +80,9 @@ class MiniLM(nn.Module):
         """Each text's token states, [length, WIDTH]. Fastest when equally long texts are neighbours."""
         lengths = [len(text) for text in texts]
         runs = [(len(list(run)), length) for length, run in itertools.groupby(lengths)]
-        ids = torch.tensor([token for text in texts for token in text])
+        words = self._words.rows([token for text in texts for token in text])
         places = torch.tensor([place for length in lengths for place in range(length)])
-        states = self.norm(self._words[ids] + self._positions[places])
+        states = self.norm(words + self._positions[places])
         for layer in self.layers:
             states = layer(states, runs)
         return list(states.split(lengths))

@@ -1,4 +1,6 @@
+import json
 import sys
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -10,6 +12,7 @@ from core.paper.vectors import MAX_WORDS, words_and_marks
 from core.recognizer import Reading
 from core.weights import SHIPPED
 
+CHAT = Path(__file__).parents[3] / "training-data" / "chat-zh-a.jsonl"
 QUESTIONS = ["请问物业几点上班", "門禁卡怎麼辦理？", "where can I park?"]
 STATEMENTS = ["八点半开门", "好的谢谢", "thanks, that worked"]
 
@@ -37,13 +40,7 @@ def test_a_reading_does_not_depend_on_the_other_texts(name):
 
 @pytest.mark.parametrize("network", ["cnn", "lstm"])
 def test_a_union_finds_what_either_finds(network):
-    texts = [
-        *STATEMENTS,
-        "how do I reset my password",
-        "终于知道哪里出错了",
-        "鹿死谁手尚未可知",
-        "这下知道是谁的了 哈哈哈",
-    ]
+    texts = [json.loads(line)["text"] for line in CHAT.read_text("utf-8").splitlines()]
     by_rules, by_network = found("rbqr", texts), found(network, texts)
     assert by_rules - by_network
     assert by_network - by_rules
