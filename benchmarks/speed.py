@@ -86,7 +86,7 @@ def throughput(logs: Sequence[Path], importing: bool) -> tuple[float, str]:
 
 
 def long_log(logs: Sequence[Path], count: int) -> tuple[float, str]:
-    """The logs again and again as one group's chat, a message a minute."""
+    """The logs again and again as one group's chat, a message a minute. Only the first round costs model time."""
     start = local_now() - timedelta(minutes=count)
     rounds = ((round_, message) for round_, all_ in enumerate(itertools.repeat(messages_of(logs))) for message in all_)
 
