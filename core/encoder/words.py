@@ -33,5 +33,5 @@ class WordTable:
         with self._file.open("rb", buffering=0) as file:
             for token, row in zip(distinct.tolist(), rows, strict=True):
                 file.seek(self._start + token * row.nbytes)
-                file.readinto(row)
+                file.readinto(row.data)
         return torch.from_numpy(rows[places])
