@@ -1,7 +1,7 @@
 """An FAQ entry: one question in its wordings, and its answers over time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -147,6 +147,20 @@ class Entry:
         """Changes with what an admin is shown, so that nobody approves words that they have not seen."""
         shown = [self.wordings[0], self.answer, self.proposal and self.proposal.answer, *self.other_candidates]
         return digest(repr([holder and holder.text for holder in shown]))[:12]
+
+    def with_each_said(self, change: Callable[[Said], Said]) -> "Entry":
+        def changed(answer: Answer) -> Answer:
+            return replace(answer, parts=tuple(map(change, answer.parts)))
+
+        if proposal := self.proposal:
+            proposal = replace(proposal, answer=changed(proposal.answer), context=tuple(map(change, proposal.context)))
+        return replace(
+            self,
+            wordings=tuple(Wording(tuple(map(change, wording.parts))) for wording in self.wordings),
+            answer=self.answer and changed(self.answer),
+            history=tuple(map(changed, self.history)),
+            proposal=proposal,
+        )
 
     def everything_said(self) -> Iterator[Said]:
         holders: list[Wording | Answer | None] = [*self.wordings, self.answer, *self.history]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from core.faq.entry import Answer, Entry, Hold, Proposal, Said, Wording
 from core.faq.hazards import contacts
@@ -14,7 +13,6 @@ from core.recognizer import Reading
 from core.turn import Turn
 
 Whose = Callable[[Said], bool]
-Holder = TypeVar("Holder", Wording, Answer)
 
 
 def blank_turn(message: Message, anonymous: bool = False) -> Turn:
@@ -92,21 +90,10 @@ def apply_edit(group: Group, turn: Turn) -> None:
     def new(said: Said) -> Said:
         return replace(said, text=turn.text) if is_edited(said) else said
 
-    def edited(holder: Holder) -> Holder:
-        return replace(holder, parts=tuple(map(new, holder.parts)))
-
     for entry in _entries_with(group, is_edited):
-        old, proposal = entry.answer, entry.proposal
-        if proposal:
-            proposal = replace(proposal, answer=edited(proposal.answer), context=tuple(map(new, proposal.context)))
+        old = entry.answer
         shown = [*entry.wordings[0].parts, *(old.parts if old else ())]
-        entry = replace(
-            entry,
-            wordings=tuple(map(edited, entry.wordings)),
-            answer=old and edited(old),
-            history=tuple(map(edited, entry.history)),
-            proposal=proposal,
-        )
+        entry = entry.with_each_said(new)
         if old and entry.answer and any(map(is_edited, shown)) and not turn.message.from_admin:
             answer = replace(entry.answer, vouched=old.vouched and not any(map(is_edited, old.parts)))
             entry = replace(entry, answer=answer)

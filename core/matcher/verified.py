@@ -56,7 +56,8 @@ class VerifiedMatcher:
         for hit in reversed(hits[:_VERIFIED]):
             if hit.cosine < _VERIFIED_COSINE or hit.nearness < _VERIFIED_NEARNESS:
                 continue
-            if difference := conflict(asked, plain(hit.key.text)) or conflict(asked, plain(hit.entry.keys[0].text)):
+            stored = dict.fromkeys(plain(key.text) for key in (hit.key, hit.entry.keys[0]))
+            if difference := next(filter(None, (conflict(asked, text) for text in stored)), None):
                 reason = f"“{hit.key.text}” differs ({difference})"
             else:
                 odds[hit.entry.id] = self._odds(question, hit.key)

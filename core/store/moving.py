@@ -1,13 +1,10 @@
 """A group going on under a new id, as when Telegram makes it a supergroup."""
 
 from dataclasses import replace
-from typing import TypeVar
 
-from core.faq.entry import Answer, Entry, Said, Wording
+from core.faq.entry import Entry
 from core.group import Group
 from core.store.groups import Store
-
-Holder = TypeVar("Holder", Wording, Answer)
 
 
 async def move_group(store: Store, old_id: str, new_id: str) -> None:
@@ -36,20 +33,7 @@ def _retire(group: Group, new_id: str) -> None:
 def _renamed(entry: Entry, prefix: str) -> Entry:
     """Message ids start again in the new group, where an edit of its message 7 must not reach the old 7."""
 
-    def said(part: Said) -> Said:
-        return replace(part, id=part.id and prefix + part.id)
-
-    def held(holder: Holder) -> Holder:
-        return replace(holder, parts=tuple(map(said, holder.parts)))
-
+    entry = entry.with_each_said(lambda said: replace(said, id=said.id and prefix + said.id))
     if proposal := entry.proposal:
-        context, ranking = tuple(map(said, proposal.context)), tuple(prefix + id_ for id_ in proposal.ranking)
-        proposal = replace(proposal, answer=held(proposal.answer), context=context, ranking=ranking)
-    return replace(
-        entry,
-        id="",
-        wordings=tuple(map(held, entry.wordings)),
-        answer=entry.answer and held(entry.answer),
-        history=tuple(map(held, entry.history)),
-        proposal=proposal,
-    )
+        proposal = replace(proposal, ranking=tuple(prefix + id_ for id_ in proposal.ranking))
+    return replace(entry, id="", proposal=proposal)
