@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from core.events import ChatEvent
+from core.chat.events import ChatEvent
 
 
 @dataclass(frozen=True, slots=True)

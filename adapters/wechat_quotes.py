@@ -2,7 +2,7 @@
 
 import re
 
-from core.message import Quote
+from core.chat.message import Quote
 
 _OPENINGS = ("「", '"', "“")
 _END_OF_QUOTE = re.compile(r'[」"”][ \t]*\r?\n(?:[-–—][ \xa0]){5,20}[-–—][ \t]*(?:\r?\n|\Z)')

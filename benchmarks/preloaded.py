@@ -3,7 +3,7 @@
 import os
 
 from bot.cli import run
-from core.models import ModelSettings, load_models
+from core.loading import ModelSettings, load_models
 
 MODELS = load_models(ModelSettings())
 MODELS.matcher.keys(["分词"])

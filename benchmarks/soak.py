@@ -19,7 +19,7 @@ from pathlib import Path
 
 from bot.cli.demo import CHAT
 from core.group import Group
-from core.store.groups import open_store
+from core.store.store import open_store
 from tests.servers.far_end import wait_until
 from tests.servers.telegram import TelegramServer
 

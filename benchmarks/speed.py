@@ -23,15 +23,15 @@ from adapters.history import open_history
 from bot.chat.commands import Commands
 from bot.clock import local_now
 from bot.service.batch import take_batch
-from core.encoder.base import ENCODER
-from core.events import Imported
+from core.chat.events import Imported
+from core.chat.message import Message
 from core.group import Group, Mode
-from core.logs import take_log
-from core.message import Message
-from core.models import ModelSettings, load_models
+from core.loading import ModelSettings, load_models
+from core.models.base import ENCODER
 from core.pipeline import Rules
-from core.replies import WAIT
-from core.store.groups import open_store
+from core.replaying import take_log
+from core.replies.speaking import WAIT
+from core.store.store import open_store
 from core.training.corpus import rows_matching
 
 WRITTEN = Path(__file__).parents[1] / "training-data"

@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from adapters.settings import OneBotSettings, Section, TelegramSettings, WeChatSettings, require_url
 from core.errors import UserError
 from core.group import Mode
-from core.models import ModelSettings
+from core.loading import ModelSettings
 from core.pipeline import Rules
 
 DEFAULT_FILE = Path("config.yaml")

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from adapters.history import History
 from bot.clock import local_now
 from core.errors import UserError
-from core.logs import take_log
-from core.models import Models
+from core.loading import Models
 from core.outcomes import Closed
 from core.pipeline import Rules
 from core.ranker import Status
-from core.store.groups import Store
+from core.replaying import take_log
+from core.store.store import Store
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from core.matcher import Index, Key, Match, Matcher, Matches
 from core.ranker import Ranker, Status, Verdict
 from core.recognizer import Reading, Recognizer
-from core.window import Window
+from core.windows.window import Window
 
 log = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.group import Reply
 from core.matcher import Match
 from core.ranker import Status
-from core.turn import Turn
 
 
 @dataclass(frozen=True, slots=True)

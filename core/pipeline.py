@@ -4,22 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from core import feedback, replies
-from core.commands import parse_command
-from core.events import Banned, ChatEvent, Edited, Joined, Recalled, ThumbedDown
-from core.faq import withdrawal
-from core.faq.learning import learn
-from core.faq.subject import heed_notice
+from core.chat.commands import parse_command
+from core.chat.events import Banned, ChatEvent, Edited, Joined, Recalled, ThumbedDown
+from core.chat.message import MAX_TEXT_LENGTH, Kind, Message, placeholder_kind
+from core.chat.text import language_of
+from core.chat.turn import Turn, make_turn
 from core.group import CHAT_LANES, FILE_LANES, RETENTION, Asking, Group, Member, Mode, member_key
-from core.message import MAX_TEXT_LENGTH, Kind, Message, placeholder_kind
-from core.models import Models
+from core.group.quotes import resolve_quote
+from core.learning import withdrawal
+from core.learning.closed import learn
+from core.learning.notices import heed_notice
+from core.loading import Models
 from core.outcomes import Asked, Closed, Outcome
-from core.quotes import resolve_quote
 from core.ranker import Status, Verdict
 from core.recognizer import Reading
-from core.text import language_of
-from core.turn import Turn, make_turn
-from core.window import RECENT_TURNS, Window, answered_at_once, continues, joined, lead_in
+from core.replies import feedback, speaking
+from core.windows.window import RECENT_TURNS, Window, answered_at_once, continues, joined, lead_in
 
 GIVE_UP = timedelta(hours=24)
 RELATED = 3
@@ -104,7 +104,7 @@ class Pipeline:
         repeat = bool(known and known.answer)
         joined_one = self._extend_windows(turn, lane, may_join=not repeat)
         self._take_late_answer(turn)
-        if turn.text and not joined_one and (repeat or replies.asks(group, self._models, turn.text, turn.reading)):
+        if turn.text and not joined_one and (repeat or speaking.asks(group, self._models, turn.text, turn.reading)):
             self._open_window(turn, lane, before, [] if repeat else lead_in(turn, before))
         for asking in self._open(lane):
             if asking.turns_seen >= self._rules.size:
@@ -145,7 +145,7 @@ class Pipeline:
         group.put_asking(asking := replace(asking, reply_due=None))
         if now and (window := group.window(asking)):
             mode = group.mode(window.head.message.topic, self._rules.default_mode)
-            self.outcomes.append(replies.consider(group, self._models, asking, window, mode, now))
+            self.outcomes.append(speaking.consider(group, self._models, asking, window, mode, now))
 
     def _close(self, asking: Asking, only_to_publish: bool = False) -> None:
         group = self._group
@@ -237,7 +237,7 @@ class Pipeline:
             if reading := self._readings.get(message.text):
                 turn = make_turn(message, reading, before)
                 passed_over = self._rules.importing and reading.is_question and reading.worth < _LIKELY_KEPT
-                if reading.question >= replies.MAYBE_A_QUESTION and turn.text and not passed_over:
+                if reading.question >= speaking.MAYBE_A_QUESTION and turn.text and not passed_over:
                     yield joined([*lead_in(turn, before), turn]) if reading.is_question else turn.text
                 before = [*before[1 - RECENT_TURNS :], turn]
 
@@ -246,7 +246,7 @@ class Pipeline:
             self._readings.update(zip(new, self._models.recognizer.read(new), strict=True))
 
     def _reply_due(self, turn: Turn) -> datetime | None:
-        return None if self._rules.importing else (turn.message.received or turn.message.time) + replies.WAIT
+        return None if self._rules.importing else (turn.message.received or turn.message.time) + speaking.WAIT
 
     def _open(self, lane: str | None = None) -> list[Asking]:
         ours = (asking for asking in self._group.open_askings() if asking.lane.startswith(self._rules.lanes))

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from bot.chat.commands import Commands
 from bot.chat.request import Request
+from core.chat.message import Kind, Message
 from core.group import Group, Mode
-from core.message import Kind, Message
 from core.outcomes import Answered, Closed, Silent
 from core.pipeline import Pipeline, Rules
 

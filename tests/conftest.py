@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from core.models import ModelSettings, load_models
+from core.loading import ModelSettings, load_models
 from tests.chat import Chat
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from adapters.history.layouts import recognise
 from adapters.history.limits import MAX_GROUPS
 from adapters.history.source import Source
-from core.events import ChatEvent, Imported
+from core.chat.events import ChatEvent, Imported
 
 
 class History:

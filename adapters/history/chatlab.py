@@ -9,7 +9,7 @@ from adapters.history.documents import values_at
 from adapters.history.records import Record
 from adapters.history.source import Source
 from adapters.history.times import Times
-from core.message import Kind, Message
+from core.chat.message import Kind, Message
 
 _KINDS = {
     "0": Kind.TEXT,

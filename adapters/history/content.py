@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from adapters.wechat_quotes import split_quote
-from core.message import Kind, Message, placeholder_kind
+from core.chat.message import Kind, Message, placeholder_kind
 
 SERVICE_MESSAGES = "service messages"
 PRIVATE_CHATS = "private chats"

@@ -10,8 +10,8 @@ from adapters.history.records import Record
 from adapters.history.source import Source
 from adapters.history.tables import Row, Table
 from adapters.history.times import Times
-from core.events import Imported
-from core.message import MAX_TEXT_LENGTH
+from core.chat.events import Imported
+from core.chat.message import MAX_TEXT_LENGTH
 
 UNANSWERED = "questions without an answer"
 _COUNT_DIGITS = 9

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from adapters.history import chatlab, faq, log, pasted, qq, records, tables, telegram, wechat
 from adapters.history.source import Source
 from adapters.history.timeline import Happening, timeline
-from core.events import Imported
+from core.chat.events import Imported
 
 _TELEGRAM_KEYS = re.compile(r'"(?:messages|personal_information|chats|left_chats|about)"\s*:')
 _CHATLAB_KEYS = re.compile(r'"(?:chatlab|meta)"\s*:\s*\{')

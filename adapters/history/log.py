@@ -8,7 +8,7 @@ from adapters.history.content import SERVICE_MESSAGES, with_text
 from adapters.history.records import Record
 from adapters.history.source import Source
 from adapters.history.times import Times
-from core.message import Kind, Message, placeholder_kind
+from core.chat.message import Kind, Message, placeholder_kind
 
 _KINDS = {kind.value: kind for kind in Kind}
 

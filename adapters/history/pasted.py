@@ -10,7 +10,7 @@ from adapters.history.blocks import blocks
 from adapters.history.content import content_id, letters, with_wechat_text
 from adapters.history.source import Source
 from adapters.history.times import CLOCK, DATE, YEAR_LAST_DATE, Times
-from core.message import Message
+from core.chat.message import Message
 
 _NAME = r"(?P<name>[^\s「\"].{0,39}?)"
 _FULL_TIME = rf"(?P<time>(?:{DATE}|{YEAR_LAST_DATE})[ ,]*{CLOCK})"

@@ -8,7 +8,7 @@ from adapters.history.blocks import blocks
 from adapters.history.content import PRIVATE_CHAT, PRIVATE_CHATS, SERVICE_MESSAGES, with_text
 from adapters.history.source import Source
 from adapters.history.times import CLOCK, DATE, YEAR_LAST_DATE, Times
-from core.message import Message
+from core.chat.message import Message
 
 CHAT_HEADING = re.compile(r"^消息(分组|对象)[:：](.*)$", re.MULTILINE)
 _SENDER_LINE = re.compile(rf"((?:{DATE}|{YEAR_LAST_DATE}) {CLOCK})(?: +(.*))?")

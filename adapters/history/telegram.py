@@ -11,8 +11,8 @@ from adapters.history.records import Record
 from adapters.history.source import Source
 from adapters.history.timeline import Happening
 from adapters.history.times import Times
-from core.events import Joined
-from core.message import Kind, Mention, Message
+from core.chat.events import Joined
+from core.chat.message import Kind, Mention, Message
 
 _CHATS = ("chats.list.item", "left_chats.list.item")
 _SUPERGROUPS = ("private_supergroup", "public_supergroup")

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from adapters.history.content import content_id, letters
+from core.chat.events import Joined
+from core.chat.message import Message
 from core.errors import UserError
-from core.events import Joined
-from core.message import Message
 
 Happening = Message | Joined
 

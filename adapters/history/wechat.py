@@ -8,7 +8,7 @@ from adapters.history.cells import is_damaged
 from adapters.history.content import DAMAGED_CELLS, PRIVATE_CHAT, PRIVATE_CHATS, SERVICE_MESSAGES, with_wechat_text
 from adapters.history.tables import Row, Table
 from adapters.history.times import Times
-from core.message import Kind, Message, placeholder_kind
+from core.chat.message import Kind, Message, placeholder_kind
 
 _TIME = ("createtime", "time", "时间", "strtime")
 _TEXT = ("strcontent", "content", "内容")

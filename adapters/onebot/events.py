@@ -6,8 +6,8 @@ from typing import Any
 
 from adapters.base import BotAdded, BotRemoved, Event
 from adapters.onebot.segments import read_words
-from core.events import Banned, Joined, Recalled
-from core.message import Message
+from core.chat.events import Banned, Joined, Recalled
+from core.chat.message import Message
 
 ADMIN_ROLES = ("owner", "admin")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.message import Kind, Mention
+from core.chat.message import Kind, Mention
 
 Segment = tuple[str, Mapping[str, Any]]
 

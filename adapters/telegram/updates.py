@@ -9,8 +9,8 @@ from telegram import Chat, ChatMember, ChatMemberUpdated, MessageReactionUpdated
 
 from adapters.base import BotAdded, BotRemoved, Event, Moved, Private
 from adapters.telegram.text import read_entities
-from core.events import Banned, Edited, Joined, ThumbedDown
-from core.message import Kind, Message
+from core.chat.events import Banned, Edited, Joined, ThumbedDown
+from core.chat.message import Kind, Message
 
 WANTED_UPDATES = ("message", "edited_message", "message_reaction", "my_chat_member", "chat_member", "callback_query")
 GROUP_TYPES = (Chat.GROUP, Chat.SUPERGROUP)

@@ -11,8 +11,8 @@ from wechaty_grpc.wechaty.puppet import MessagePayloadResponse
 from adapters.base import BotAdded, BotRemoved, Event
 from adapters.wechat.rooms import Rooms
 from adapters.wechat_quotes import split_quote
-from core.events import Banned, Joined, Recalled
-from core.message import Kind, Mention, Message
+from core.chat.events import Banned, Joined, Recalled
+from core.chat.message import Kind, Mention, Message
 
 # The wire carries the TypeScript numbers; the Python package's enum has others.
 _NOTICE, _RECALLED = 0, 13

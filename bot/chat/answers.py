@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from bot.wording import say, shortened
+from core.chat.text import Language, language_of
 from core.faq.entry import Entry
 from core.faq.freshness import staleness
 from core.outcomes import Answered
-from core.text import Language, language_of
 
 QUESTION_LENGTH = 200
 _NAME_LENGTH = 40

@@ -8,11 +8,11 @@ from bot.chat.answers import QUESTION_LENGTH, listing
 from bot.chat.request import Request
 from bot.links import page_path
 from bot.wording import say, shortened
-from core.commands import Command
+from core.chat.commands import Command
+from core.chat.text import fold
 from core.group import Mode
-from core.models import Models
+from core.loading import Models
 from core.pipeline import RELATED
-from core.text import fold
 
 _ADMINS_ONLY = {Command.SAVE, Command.FIX, Command.DROP, Command.IGNORE, Command.MODE}
 _UNANSWERED_LISTED = 8

@@ -5,13 +5,13 @@ from dataclasses import replace
 from bot.chat.answers import QUESTION_LENGTH
 from bot.chat.request import Request
 from bot.wording import shortened
-from core.faq import withdrawal
-from core.faq.curation import Curator
+from core.chat.message import MAX_TEXT_LENGTH
 from core.faq.entry import Answer, Said, Source, Wording
 from core.group import Group
-from core.message import MAX_TEXT_LENGTH
+from core.learning import withdrawal
+from core.learning.curation import Curator
 from core.ranker import Ranker
-from core.window import Window
+from core.windows.window import Window
 
 
 def save(request: Request, ranker: Ranker) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from bot.chat.request import Request
-from core.commands import Command
-from core.faq import withdrawal
+from core.chat.commands import Command
 from core.group import member_key
+from core.learning import withdrawal
 
 # These reach all of a member's kept turns, which the store must load first.
 ABOUT_A_MEMBER = {Command.FORGET, Command.IGNORE}

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from bot.wording import say
-from core.commands import Command, parse_command
+from core.chat.commands import Command, parse_command
+from core.chat.message import Message
+from core.chat.text import HAN, Language, fold, language_of
 from core.faq.entry import Entry, Said
-from core.feedback import reply_by_message
 from core.group import Group
-from core.message import Message
-from core.quotes import resolve_quote
-from core.text import HAN, Language, fold, language_of
+from core.group.quotes import resolve_quote
+from core.replies.feedback import reply_by_message
 
 _OFF = {"off", "undo", "取消"}
 

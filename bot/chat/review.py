@@ -6,11 +6,11 @@ from functools import partial
 
 from adapters.base import Button, Outgoing, Private
 from bot.wording import say, shortened
-from core.faq.curation import Curator, Outdated
+from core.chat.text import HAN, Language
 from core.faq.entry import Entry
 from core.group import Group
-from core.store.groups import Store
-from core.text import HAN, Language
+from core.learning.curation import Curator, Outdated
+from core.store.store import Store
 
 _APPROVE, _REJECT, _SKIP = "y", "n", "s"
 _OTHERS_SHOWN = 3

@@ -16,14 +16,14 @@ from bot.cli.terminal import ready_models, show
 from bot.clock import local_now
 from bot.config import load_settings
 from bot.service.batch import take_batch
+from core.chat.message import Message
+from core.chat.text import language_of
 from core.group import Group, Mode
-from core.logs import take_log
-from core.message import Message
-from core.models import Models
+from core.loading import Models
 from core.outcomes import Answered, Outcome, Silent
 from core.pipeline import Rules
-from core.replies import WAIT
-from core.text import language_of
+from core.replaying import take_log
+from core.replies.speaking import WAIT
 
 CHAT = Path(__file__).with_name("demo.jsonl")
 # Each group's chat ends with two repeats and a question that only looks like one.

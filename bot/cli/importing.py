@@ -12,7 +12,7 @@ from bot.cli.terminal import counted, progress, ready_models, show
 from bot.config import Settings, load_settings
 from bot.importing import Tally, import_history, survey
 from core.ranker import Status
-from core.store.groups import Summary
+from core.store.store import Summary
 
 
 def import_file(

@@ -14,9 +14,9 @@ from bot.cli.terminal import err, show
 from bot.config import load_settings
 from bot.importing import survey
 from core.errors import UserError
-from core.models import load_ranker, load_recognizer
+from core.loading import load_ranker, load_recognizer
+from core.models.weights import SHIPPED
 from core.paper import RankerName, RecognizerName
-from core.weights import SHIPPED
 
 
 class Part(StrEnum):
@@ -38,7 +38,10 @@ def train(
         raise UserError(f"There is no folder {missing}.")
     if not (importlib.util.find_spec("lightgbm") and importlib.util.find_spec("sklearn")):
         raise UserError("Training needs the train extra: pip install '.[train]'")
-    from core.training import matcher, paper, ranker, recognizer
+    from core.training.matcher import train as matcher
+    from core.training.paper import train as paper
+    from core.training.ranker import train as ranker
+    from core.training.recognizer import train as recognizer
 
     output.mkdir(parents=True, exist_ok=True)
     # So that the folder is complete when only one part is trained.
@@ -64,8 +67,8 @@ def evaluate(
     config: Config = None,
 ) -> None:
     """Measure question recognition and answer selection on a labelled log."""
-    from core.evaluation.measures import question_scores, read_chat, top_1, windows_in
     from core.training.corpus import chats_from, read_rows
+    from core.training.evaluation.measures import question_scores, read_chat, top_1, windows_in
 
     settings = load_settings(config).models
     settings = settings.model_copy(

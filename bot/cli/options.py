@@ -9,7 +9,7 @@ import typer
 
 from bot.config import Settings
 from core.errors import UserError
-from core.store.groups import Store, UnknownGroup, open_store
+from core.store.store import Store, UnknownGroup, open_store
 
 Config = Annotated[
     Path | None, typer.Option(help="The settings file. Default: config.yaml in this folder, if there is one.")

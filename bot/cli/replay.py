@@ -19,11 +19,11 @@ from bot.cli.terminal import progress, ready_models
 from bot.clock import local_now
 from bot.config import Settings, load_settings
 from bot.importing import survey
+from core.chat.events import Imported
 from core.errors import UserError
-from core.events import Imported
-from core.logs import take_log
 from core.outcomes import Answered, Asked, Closed, Outcome
-from core.store.groups import Store, open_store
+from core.replaying import take_log
+from core.store.store import Store, open_store
 
 
 def replay(

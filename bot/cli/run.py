@@ -19,7 +19,7 @@ from bot.links import page_path
 from bot.service.platform import Platform, configured_platforms
 from bot.service.running import running
 from core.errors import UserError
-from core.models import Models
+from core.loading import Models
 
 log = logging.getLogger(__name__)
 

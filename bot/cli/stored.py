@@ -20,9 +20,9 @@ from bot.links import page_path
 from core.errors import UserError
 from core.group import Group
 from core.pipeline import RELATED
-from core.replies import unasked_verdict
+from core.replies.speaking import unasked_verdict
 from core.store.backup import back_up
-from core.store.groups import Summary
+from core.store.store import Summary
 
 Result = TypeVar("Result")
 

@@ -9,8 +9,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.text import Text
 
 from bot.config import Settings
-from core.encoder.base import TOKENIZER_FILE, WEIGHTS_FILE
-from core.models import Models, load_models
+from core.loading import Models, load_models
+from core.models.base import TOKENIZER_FILE, WEIGHTS_FILE
 
 # A member's text could otherwise move the cursor, retitle the window or reverse a line.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

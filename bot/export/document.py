@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.export.entry import ExportedEntry
-from core.text import language_of
+from core.chat.text import language_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,13 +8,13 @@ from adapters.base import Outgoing
 from bot.chat.answers import reply_text
 from bot.chat.commands import Commands
 from bot.chat.request import Request
-from core.events import ChatEvent
-from core.feedback import is_feedback
+from core.chat.events import ChatEvent
+from core.chat.message import Message
+from core.chat.turn import Turn
 from core.group import CHAT_LANES, Group
-from core.message import Message
 from core.outcomes import Answered, Outcome, Retracted
 from core.pipeline import Pipeline, Rules, due
-from core.turn import Turn
+from core.replies.feedback import is_feedback
 
 
 @dataclass(frozen=True, slots=True)

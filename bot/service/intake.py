@@ -16,13 +16,13 @@ from bot.service.platform import Platform
 from bot.service.tasks import patiently
 from bot.service.workers import Workers
 from bot.wording import say
-from core.events import ChatEvent, Edited, ThumbedDown
+from core.chat.events import ChatEvent, Edited, ThumbedDown
+from core.chat.message import Message
+from core.chat.text import language_of
 from core.group import Group
-from core.message import Message
-from core.store.groups import Store
 from core.store.inbox import Inbox
 from core.store.moving import move_group
-from core.text import language_of
+from core.store.store import Store
 
 MAX_WAITING_EVENTS = 50_000
 _PRIVATE_MESSAGES_A_MINUTE = 40

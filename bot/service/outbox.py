@@ -10,8 +10,8 @@ from bot.rates import RateLimit
 from bot.service.batch import Effects, Speech
 from bot.service.tasks import Tasks, patiently
 from core.group import Group
-from core.replies import TOO_OLD
-from core.store.groups import Store
+from core.replies.speaking import TOO_OLD
+from core.store.store import Store
 
 COMMANDS_A_MEMBER = 6
 COMMANDS_A_GROUP = 15

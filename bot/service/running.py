@@ -14,10 +14,10 @@ from bot.service.platform import Platform
 from bot.service.tasks import Tasks
 from bot.service.workers import Workers
 from core.errors import UserError
-from core.models import Models
+from core.loading import Models
 from core.store.backup import keep_daily_backup
-from core.store.groups import Store
 from core.store.inbox import Inbox
+from core.store.store import Store
 
 _UPKEEP_SECONDS = 3600
 _SECONDS_TO_FINISH_SENDING = 3

@@ -16,15 +16,15 @@ from bot.service.batch import Effects, take_batch
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
 from bot.service.tasks import Tasks, patiently
-from core.commands import parse_command
-from core.events import ChatEvent
+from core.chat.commands import parse_command
+from core.chat.events import ChatEvent
+from core.chat.message import Message
 from core.group import Group
 from core.guarded import log_failure
-from core.message import Message
 from core.pipeline import Rules
 from core.store.database import StoreUnavailable
-from core.store.groups import Store
 from core.store.inbox import Inbox, Waiting, removal
+from core.store.store import Store
 
 _BATCH = 64
 _BACKLOG_CHECK_SECONDS = 0.5

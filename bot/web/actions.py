@@ -15,9 +15,9 @@ from bot.links import page_path
 from bot.web.site import Admin, Posted, Visit, typed
 from bot.web.uploads import Upload
 from bot.wording import shortened
-from core.faq.curation import Curator
 from core.faq.entry import Answer, Source, Wording
 from core.group import Group
+from core.learning.curation import Curator
 
 router = APIRouter(prefix="/admin/{token}", include_in_schema=False)
 

@@ -19,10 +19,10 @@ from bot.web.pages import language_for, render
 from bot.web.site import Site
 from bot.wording import say
 from core.errors import UserError
-from core.faq.curation import Outdated
-from core.models import Models
+from core.learning.curation import Outdated
+from core.loading import Models
 from core.store.database import StoreUnavailable
-from core.store.groups import Store
+from core.store.store import Store
 
 
 def make_app(settings: Settings, store: Store, models: Models, adapters: Sequence[Adapter]) -> FastAPI:

@@ -13,8 +13,8 @@ from fastapi.responses import HTMLResponse
 from bot.clock import local_now
 from bot.markup import rich_text
 from bot.wording import say
+from core.chat.text import Language
 from core.faq.freshness import doubt, staleness
-from core.text import Language
 
 PAGE_SIZE = 50
 _LANGUAGE = re.compile(r"\b(zh|en)\b")

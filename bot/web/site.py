@@ -14,8 +14,8 @@ from bot.rates import RateLimit
 from bot.web.uploads import Upload
 from core.faq.entry import Entry
 from core.group import Group
-from core.models import Models
-from core.store.groups import Store
+from core.loading import Models
+from core.store.store import Store
 
 SEARCHES_A_MINUTE = 60
 MAX_QUERY_LENGTH = 500

@@ -11,9 +11,9 @@ from adapters.history import open_history
 from bot.importing import Tally, import_history, survey
 from core.errors import UserError
 from core.guarded import log_failure
-from core.models import Models
+from core.loading import Models
 from core.pipeline import Rules
-from core.store.groups import Store
+from core.store.store import Store
 
 
 class Upload:

@@ -4,7 +4,7 @@ import functools
 import tomllib
 from importlib.resources import files
 
-from core.text import Language
+from core.chat.text import Language
 
 
 @functools.cache

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+from core.chat.turn import Turn
 from core.faq.literal import digest
-from core.turn import Turn
 
 MAX_WORDINGS = 12
 

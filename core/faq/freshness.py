@@ -4,8 +4,8 @@ import re
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from core.chat.text import fold
 from core.faq.entry import Answer, Entry, Source
-from core.text import fold
 
 UNCONFIRMED_LIMIT = timedelta(days=180)
 # A longer answer from an FAQ file is a guide, in which "today" is an example.

@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from core.text import fold
+from core.chat.text import fold
 
 _PAUSES = re.compile(r"(?:[\s?!,;。、~…\"“”]|\.(?![0-9a-z]))+")
 _SPACE_BESIDE_HAN = re.compile(r"(?<![!-~]) | (?![!-~])")

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 
+from core.chat.text import HAN
 from core.matcher.lexicon import CONTRASTS, STOPWORDS, Phrase, units
-from core.text import HAN
 
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000}

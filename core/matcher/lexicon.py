@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from core.text import HAN, word_list
+from core.chat.text import HAN, word_list
 
 _PACKAGE = "core.matcher"
 _UNIT = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+(?:['.][^\W_\u3400-\u9fff]+)*[+#]*")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from core.encoder.base import BaseModel
-from core.encoder.sentences import sentence_encoder
+from core.chat.text import words
 from core.matcher import Index, Key, Match, Matches
 from core.matcher.conflicts import conflict
 from core.matcher.index import Hit, HybridIndex
 from core.matcher.verifier import Verifier
 from core.matcher.wording import plain
-from core.text import words
+from core.models.base import BaseModel
+from core.models.sentences import sentence_encoder
 
 _LISTED = 3
 _LISTED_NEARNESS = 0.3

@@ -6,11 +6,11 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from core.encoder.base import BaseModel
-from core.encoder.network import MiniLM, base_weights, linear_from
-from core.encoder.tokens import Tokens, vocabulary
-from core.encoder.tuning import apply_tuning
-from core.weights import trained
+from core.models.base import BaseModel
+from core.models.network import MiniLM, base_weights, linear_from
+from core.models.tokens import Tokens, vocabulary
+from core.models.tuning import apply_tuning
+from core.models.weights import trained
 
 TUNING_FILE = "verifier.safetensors"
 TOKENS_PER_SIDE = 48

@@ -3,7 +3,7 @@
 import functools
 import re
 
-from core.text import fold, word_list
+from core.chat.text import fold, word_list
 
 _BREAK = r"[,.!?:;~、。…]"
 _LONGEST_GREETING_RUN = 80

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.encoder.base import BaseModel
+from core.models.base import BaseModel
 from core.paper import RankerName, RecognizerName
 from core.paper.networks import Cnn, Lstm, TwM
 from core.paper.rankers import TopCandidate, TwMScorers, next_message

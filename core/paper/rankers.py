@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from core.chat.text import word_list, words
 from core.paper.networks import TwM
 from core.paper.vectors import WordVectors
 from core.ranker import Status, Verdict
-from core.text import word_list, words
-from core.window import Window
+from core.windows.window import Window
 
 # λ of equation 3, as in the paper's worked example.
 _ORDER_GAIN = 0.1

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from core.chat.text import HAN
 from core.paper.rules import RULES
 from core.paper.sentences import CLAUSE_MARKS, Word, distances, sentences, tagged
 from core.paper.syntax import Parser, guess_roles
 from core.recognizer import Reading
-from core.text import HAN
 
 # Where a feature starts and ends, in the sentence without spaces.
 Span = tuple[int, int]

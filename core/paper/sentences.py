@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import jieba
 from jieba import posseg
 
+from core.chat.text import HAN, fold
 from core.paper.rules import RULES
-from core.text import HAN, fold
 
 jieba.setLogLevel(logging.ERROR)
 

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from core.encoder.base import BaseModel
-from core.encoder.network import WIDTH, base_weights
-from core.encoder.tokens import vocabulary
-from core.text import fold, words
+from core.chat.text import fold, words
+from core.models.base import BaseModel
+from core.models.network import WIDTH, base_weights
+from core.models.tokens import vocabulary
 
 # The paper's `timesteps`. As in Keras, a longer text keeps its end.
 MAX_WORDS = 50

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-from core.window import Window
+from core.windows.window import Window
 
 
 class Status(StrEnum):

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.encoder.base import BaseModel
+from core.chat.text import language_of
+from core.chat.turn import Turn
+from core.models.base import BaseModel
+from core.models.weights import trained
 from core.ranker import Status, Verdict
 from core.ranker.signals import Signals, candidate_signals, question_signals
 from core.ranker.trees import Trees
-from core.text import language_of
-from core.turn import Turn
-from core.weights import trained
-from core.window import Window
+from core.windows.window import Window
 
 ANSWER_FILE = "ranker-answer.npz"
 WORTH_FILE = "ranker-worth.npz"

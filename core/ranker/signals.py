@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core.chat.text import HAN, word_list
+from core.chat.turn import Turn
 from core.recognizer.learned import vectors_of
 from core.recognizer.network import Role
 from core.recognizer.wording import PHRASES, phrases, plain, units
-from core.text import HAN, word_list
-from core.turn import Turn
-from core.window import Window
+from core.windows.window import Window
 
 Signals = dict[str, float]
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.encoder.base import BaseModel
-from core.encoder.tokens import vocabulary
-from core.encoder.tuning import apply_tuning
+from core.models.base import BaseModel
+from core.models.tokens import vocabulary
+from core.models.tuning import apply_tuning
+from core.models.weights import trained
 from core.recognizer import Reading
 from core.recognizer.network import MAX_TOKENS, VECTOR_SIZE, ReadingNetwork, Role
 from core.recognizer.wording import GramModel, plain
-from core.weights import trained
 
 NETWORK_FILE = "recognizer-network.safetensors"
 GRAMS_FILE = "recognizer-grams.npz"

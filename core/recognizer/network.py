@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from core.encoder.base import BaseModel
-from core.encoder.network import WIDTH, MiniLM
-from core.encoder.tokens import Tokens
+from core.models.base import BaseModel
+from core.models.network import WIDTH, MiniLM
+from core.models.tokens import Tokens
 
 DEPTH = 6
 MAX_TOKENS = 44

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.text import fold, word_list
+from core.chat.text import fold, word_list
 
 # People put the question first or last, so a long text is read at its two ends.
 _END_LENGTH = 200

@@ -7,10 +7,10 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 
+from core.chat.message import Message
+from core.chat.turn import Turn
 from core.group import Placed
-from core.message import Message
 from core.recognizer import Reading
-from core.turn import Turn
 
 Document = TypeVar("Document")
 

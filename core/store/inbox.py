@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from core.events import ChatEvent
+from core.chat.events import ChatEvent
 from core.store.database import Database
 from core.store.documents import dump, parse
 from core.store.saving import Statement

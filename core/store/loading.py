@@ -8,14 +8,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from aiosqlite import Connection
 
-from core.events import Banned, ChatEvent, Edited, Recalled
+from core.chat.events import Banned, ChatEvent, Edited, Recalled
+from core.chat.message import Message
 from core.faq.entry import Entry
 from core.group import Asking, Group, Member, Profile, Reply, Undo, Week
+from core.group.quotes import openings_meant
 from core.matcher import Key
-from core.message import Message
-from core.quotes import openings_meant
 from core.store.documents import parse, parse_turn
-from core.window import RECENT_TURNS
+from core.windows.window import RECENT_TURNS
 
 _WHOLE_TABLES = ("entries", "wording_keys", "members", "replies", "undo", "weeks")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core.faq.entry import Entry
 from core.group import Group
-from core.store.groups import Store
+from core.store.store import Store
 
 
 async def move_group(store: Store, old_id: str, new_id: str) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from core.group import Group, Placed
+from core.group.quotes import opening
 from core.matcher import Key
-from core.quotes import opening
 from core.store.documents import dump, dump_turn
 from core.tracked import Tracked
 

@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from core.chat.message import Kind, Message, placeholder_kind
 from core.errors import UserError
-from core.message import Kind, Message, placeholder_kind
 
 Row = dict[str, Any]
 

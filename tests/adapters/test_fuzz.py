@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from adapters.onebot.segments import read_words
 from adapters.outgoing import plain, utf16_length
 from adapters.wechat_quotes import split_quote
-from core.commands import parse_command
+from core.chat.commands import parse_command
+from core.chat.message import MAX_TEXT_LENGTH
 from core.faq.hazards import contacts, is_sensitive
 from core.matcher.conflicts import conflict
 from core.matcher.wording import verbatim
-from core.message import MAX_TEXT_LENGTH
 
 PIECES = [
     "「",

@@ -3,9 +3,9 @@ import pytest
 from adapters.base import BotAdded, BotRemoved, Outgoing, SendFailed
 from adapters.onebot import OneBotAdapter
 from adapters.onebot.segments import read_words
+from core.chat.events import Banned, Joined, Recalled
+from core.chat.message import Kind, Mention
 from core.errors import UserError
-from core.events import Banned, Joined, Recalled
-from core.message import Kind, Mention
 from tests.adapters.listening import hurry, listening
 from tests.servers.far_end import until
 from tests.servers.onebot import OneBotServer

@@ -7,9 +7,9 @@ import pytest
 from adapters.base import BotRemoved, Outgoing, SendFailed
 from adapters.settings import WeChatSettings
 from adapters.wechat import WeChatAdapter
+from core.chat.events import Banned, Joined, Recalled
+from core.chat.message import Kind, Mention, Quote
 from core.errors import UserError
-from core.events import Banned, Joined, Recalled
-from core.message import Kind, Mention, Quote
 from tests.adapters.listening import hurry, listening
 from tests.servers.far_end import until
 from tests.servers.wechat import RECALLED, WeChatServer

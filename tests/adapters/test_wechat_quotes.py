@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.wechat_quotes import split_quote
-from core.message import Quote
+from core.chat.message import Quote
 
 RULE = "\n- - - - - - - - - - - - - - -\n"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from core.errors import UserError
-from core.models import ModelSettings, load_matcher, load_ranker, load_recognizer
-from core.weights import SHIPPED
+from core.loading import ModelSettings, load_matcher, load_ranker, load_recognizer
+from core.models.weights import SHIPPED
 
 
 @pytest.mark.parametrize("load", [load_recognizer, load_ranker, load_matcher])

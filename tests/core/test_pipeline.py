@@ -1,7 +1,7 @@
 from dataclasses import replace
 
+from core.chat.message import MAX_TEXT_LENGTH, Kind, Quote
 from core.guarded import GuardedRecognizer
-from core.message import MAX_TEXT_LENGTH, Kind, Quote
 from core.outcomes import Asked
 from core.ranker import Status
 from tests.chat import HOURS, HOURS_ANSWER, Chat

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 
-from core.events import Imported, ThumbedDown
+from core.chat.events import Imported, ThumbedDown
 from core.faq.entry import Hold
-from core.faq.learning import take_imported
 from core.group import Mode
+from core.learning.closed import take_imported
 from core.outcomes import Retracted
 from tests.chat import HOURS, HOURS_ANSWER, HOURS_REWORDED, Chat, replied
 

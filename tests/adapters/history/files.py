@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import openpyxl
 
 from adapters.history import open_history
-from core.message import Message
+from core.chat.message import Message
 
 NAME = "松林小区业主群"
 START = datetime.fromisoformat("2025-10-13 07:12").astimezone()

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adapters.history import limits, open_history
+from core.chat.message import Kind, Mention, Quote
 from core.errors import UserError
-from core.message import Kind, Mention, Quote
 from tests.adapters.history import files
 from tests.adapters.history.files import EXPECTED, LAYOUTS, ROWS, as_csv, said, write
 

@@ -1,8 +1,8 @@
 import pytest
 
 from adapters.base import BotAdded, BotRemoved, Button, Moved, Outgoing, Private
-from core.events import Banned, Edited, Joined, ThumbedDown
-from core.message import Kind, Mention
+from core.chat.events import Banned, Edited, Joined, ThumbedDown
+from core.chat.message import Kind, Mention
 from tests.servers.telegram import entity
 
 PHOTO = [{"file_id": "f", "file_unique_id": "u", "width": 1, "height": 1}]

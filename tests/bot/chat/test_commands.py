@@ -2,10 +2,10 @@ import pytest
 
 from bot.chat.answers import reply_text
 from bot.wording import phrases
+from core.chat.message import Mention
 from core.faq.entry import Hold
 from core.faq.freshness import Doubt
 from core.group import Mode
-from core.message import Mention
 from tests.chat import HOURS, HOURS_ANSWER, replied
 
 

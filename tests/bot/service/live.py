@@ -8,8 +8,8 @@ from bot.cli.options import stored
 from bot.config import Settings
 from bot.service.platform import configured_platforms
 from bot.service.running import running
-from core.store.groups import UnknownGroup
 from core.store.inbox import Inbox
+from core.store.store import UnknownGroup
 from tests.chat import HOURS, HOURS_ANSWER
 from tests.servers.far_end import PATIENCE_SECONDS, until
 

@@ -89,7 +89,7 @@ async def test_an_exchange_with_another_bot_stops(bot, server):
 
 async def test_one_question_in_three_messages_gets_one_reply(bot, server, monkeypatch):
     await bot.teach()
-    monkeypatch.setattr("core.replies.WAIT", timedelta(seconds=1))
+    monkeypatch.setattr("core.replies.speaking.WAIT", timedelta(seconds=1))
     for part in ("请问一下", "物业办公室几点上班？", "有人知道吗"):
         server.say(part, "小吴")
     await bot.settled()

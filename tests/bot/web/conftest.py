@@ -15,10 +15,10 @@ from bot.config import Settings, WebSettings
 from bot.links import page_path
 from bot.web.app import make_app
 from bot.web.server import serving
-from core.events import Imported, Joined
+from core.chat.events import Imported, Joined
 from core.group import Mode
-from core.logs import take_log
 from core.pipeline import Rules
+from core.replaying import take_log
 from tests.chat import HOURS, PHONE, PHONE_ANSWER, Chat
 
 SCRIPT = '<script>window.ran = true</script><img src=x onerror="window.ran = true">'

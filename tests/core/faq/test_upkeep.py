@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.events import Banned, Edited, Joined, Recalled
+from core.chat.events import Banned, Edited, Joined, Recalled
 from core.faq.entry import Hold
 from core.faq.freshness import Doubt, doubt
 from core.faq.hazards import contacts, is_sensitive

@@ -6,13 +6,13 @@ import pytest
 import torch
 from torch.nn import functional
 
-from core.encoder.base import ENCODER
 from core.errors import UserError
+from core.models.base import ENCODER
+from core.models.weights import SHIPPED
 from core.paper.methods import recognizer
 from core.paper.rules import Role
 from core.paper.sentences import tagged
 from core.paper.syntax import LtpParser
-from core.weights import SHIPPED
 
 pytest.importorskip("ltp")
 

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from core.encoder.network import WIDTH
 from core.errors import UserError
+from core.models.network import WIDTH
 from core.paper.networks import Cnn, Lstm, TwM, margin_loss
 
 KINDS = [Cnn, Lstm, TwM]

@@ -3,15 +3,15 @@ from typing import get_args
 
 import pytest
 
-from core.encoder.base import ENCODER
-from core.message import Message
+from core.chat.message import Message
+from core.chat.turn import Turn
+from core.models.base import ENCODER
+from core.models.weights import SHIPPED
 from core.paper import RankerName, methods
 from core.paper.rankers import c_scores, re_scores
 from core.ranker import Status
 from core.recognizer import Reading
-from core.turn import Turn
-from core.weights import SHIPPED
-from core.window import Window
+from core.windows.window import Window
 
 RANK = [0.5, 0.4, 0.6, 0.3]
 

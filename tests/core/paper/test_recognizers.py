@@ -5,12 +5,12 @@ from typing import get_args
 
 import pytest
 
-from core.encoder.base import ENCODER
 from core.errors import UserError
+from core.models.base import ENCODER
+from core.models.weights import SHIPPED
 from core.paper import RecognizerName, methods
 from core.paper.vectors import MAX_WORDS, words_and_marks
 from core.recognizer import Reading
-from core.weights import SHIPPED
 
 CHAT = Path(__file__).parents[3] / "training-data" / "chat-zh-a.jsonl"
 QUESTIONS = ["请问物业几点上班", "門禁卡怎麼辦理？", "where can I park?"]

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 from adapters.history import open_history
 from bot.cli.demo import CHAT
+from core.chat.events import Recalled
 from core.errors import UserError
-from core.events import Recalled
-from core.faq.withdrawal import forget
-from core.logs import take_log
+from core.learning.withdrawal import forget
 from core.pipeline import Pipeline, Rules
+from core.replaying import take_log
 from core.store.backup import keep_daily_backup
-from core.store.groups import open_store
+from core.store.store import open_store
 from tests.chat import HOURS_ANSWER, START, Chat
 
 LOG = [message for message in open_history(CHAT).events() if message.group == "residents"]
@@ -85,7 +85,7 @@ async def test_a_forgotten_member_stays_out_of_later_imports(store, models):
 
 
 async def test_an_interrupted_import_can_be_run_again(store, models, tmp_path, monkeypatch):
-    monkeypatch.setattr("core.logs._BATCH", 7)
+    monkeypatch.setattr("core.replaying._BATCH", 7)
     steps = take_log(store, models, IMPORTING, LOG, START)
     await anext(steps), await steps.aclose()
     async with open_store(tmp_path / "a.db") as resumed, open_store(tmp_path / "b.db") as undisturbed:

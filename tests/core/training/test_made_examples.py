@@ -1,8 +1,8 @@
 import random
 from pathlib import Path
 
-from core.training.cloze import question_from
-from core.training.matcher_data import template_pairs
+from core.training.matcher.data import template_pairs
+from core.training.recognizer.cloze import question_from
 
 WRITTEN = Path(__file__).parents[3] / "training-data"
 

@@ -1,13 +1,13 @@
 import pytest
 
-from core.encoder.base import ENCODER
+from core.models.base import ENCODER
 from core.paper.networks import Cnn, Lstm, TwM
 from core.paper.rankers import TwMScorers
 from core.paper.recognizers import NetworkRecognizer
 from core.paper.vectors import WordVectors
-from core.training.paper import train
-from core.training.paper_networks import Thread, fit_classifier, fit_twm
-from tests.core.evaluation.chats import write_corpus
+from core.training.paper.networks import Thread, fit_classifier, fit_twm
+from core.training.paper.train import train
+from tests.core.training.evaluation.chats import write_corpus
 
 
 @pytest.fixture(scope="module")

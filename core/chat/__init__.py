@@ -1,0 +1,1 @@
+"""Messages, events and their text, the same for every platform and file."""

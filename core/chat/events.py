@@ -1,0 +1,65 @@
+"""What can happen in a group, besides a new message."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from core.chat.message import Message
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    """`message` has its original id and time, and the new text."""
+
+    group: str
+    time: datetime
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    group: str
+    time: datetime
+    message_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """`member` is the platform's id, or the name where only that is known."""
+
+    group: str
+    time: datetime
+    member: str
+
+
+@dataclass(frozen=True, slots=True)
+class Banned:
+    group: str
+    time: datetime
+    member: str
+
+
+@dataclass(frozen=True, slots=True)
+class ThumbedDown:
+    group: str
+    time: datetime
+    message_id: str
+    member: str
+    from_admin: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    """A ready question and answer from an FAQ file. `wordings` are further ways to ask it."""
+
+    group: str
+    id: str
+    question: str
+    answer: str
+    wordings: tuple[str, ...] = ()
+    time: datetime | None = None
+    author: str = ""
+    times_asked: int = 1
+    group_name: str = ""
+
+
+ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown

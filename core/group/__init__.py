@@ -1,0 +1,211 @@
+"""All that the bot knows about one group. The store loads it, the pipeline changes it, and the store commits it."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from core.chat.text import Language
+from core.chat.turn import Turn
+from core.faq.entry import Entry
+from core.faq.faq import Faq
+from core.faq.literal import digest
+from core.tracked import Tracked
+from core.windows.window import RECENT_TURNS, Window
+
+# How long messages are kept, and so how late a quoting answer may come.
+RETENTION = timedelta(days=7)
+# A lane is one topic's live chat, or its imported history: one of these, then the topic.
+CHAT_LANES, FILE_LANES = "chat:", "file:"
+
+
+class Mode(StrEnum):
+    AUTO = "auto"
+    ASKED = "asked"
+    LISTEN = "listen"
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str = ""
+    # Empty for a group known only from files.
+    platform: str = ""
+    # False once the bot is removed.
+    present: bool = False
+    notice_given: bool = False
+    # The language that members last wrote in.
+    language: Language | None = None
+    # By topic; "" is the whole group.
+    modes: dict[str, Mode] = field(default_factory=dict)
+    former_id: str = ""
+    moved_to: str = ""
+    read_token: str = ""
+    admin_token: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    joined: datetime | None = None
+    ignored: bool = False
+    forgotten: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A turn and where it stands."""
+
+    turn: Turn
+    lane: str
+    position: int
+    # The question that it is a part of.
+    asking: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Asking:
+    """A question's window, as turn ids."""
+
+    id: str
+    lane: str
+    time: datetime
+    parts: tuple[str, ...]
+    before: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()
+    turns_seen: int = 0
+    open: bool = True
+    reply_due: datetime | None = None
+    settle_due: datetime | None = None
+    # The entry that it was counted in, and the one that it was told it does not repeat.
+    entry: str = ""
+    not_entry: str = ""
+
+    @property
+    def turn_ids(self) -> tuple[str, ...]:
+        return (*self.before, *self.parts, *self.candidates)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    """An unasked reply, by the id of its question. One that listen mode held back is not `spoken`."""
+
+    asking: str
+    entry: str
+    lane: str
+    topic: str
+    time: datetime
+    asker: str
+    question: str
+    spoken: bool
+    # The position of the last turn before it.
+    after: int
+    message_id: str = ""
+    text: str = ""
+    objectors: tuple[str, ...] = ()
+    retracted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    """The entries that an admin's action touched, by id; None where there was or is none."""
+
+    time: datetime
+    before: dict[str, Entry | None]
+    after: dict[str, Entry | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Week:
+    questions: int = 0
+    entries: int = 0
+    replies: int = 0
+
+
+def member_key(member: str, sender: str = "") -> str:
+    """Ids and bare names are kept apart, so that nobody can take another's id as a nickname."""
+    return digest(f"name:{member}" if member == sender else f"id:{member}")
+
+
+class Group:
+    def __init__(self, group_id: str) -> None:
+        self.id = group_id
+        self.profile = Profile()
+        self.faq = Faq()
+        self.members: Tracked[Member] = Tracked()
+        self.replies: Tracked[Reply] = Tracked()
+        self.undo: Tracked[Undo] = Tracked()
+        # By the ISO date of the Monday.
+        self.weeks: Tracked[Week] = Tracked()
+        self.last_position = 0
+        # These three hold what open windows and the events at hand need; the rest is in the store.
+        self.turns: Tracked[Placed] = Tracked()
+        self.askings: Tracked[Asking] = Tracked()
+        self.seen: Tracked[bool] = Tracked()
+        self.recent: dict[str, list[str]] = {}
+        # Turns from the store. Readings are not stored, since they belong to one version of the models.
+        self.unread: set[str] = set()
+        self._open: dict[str, None] = {}
+
+    def mode(self, topic: str, default: Mode) -> Mode:
+        return self.profile.modes.get(topic) or self.profile.modes.get("") or default
+
+    def member(self, member: str, sender: str = "") -> Member:
+        return self.members.get(member_key(member, sender), Member())
+
+    def turn(self, turn_id: str | None) -> Turn | None:
+        placed = self.turns.get(turn_id or "")
+        return placed.turn if placed else None
+
+    def turns_of(self, ids: tuple[str, ...] | list[str]) -> list[Turn]:
+        return [self.turns[turn_id].turn for turn_id in ids if turn_id in self.turns]
+
+    def add_turn(self, turn: Turn, lane: str) -> None:
+        self.last_position += 1
+        self.turns[turn.id] = Placed(turn, lane, self.last_position)
+        self.recent[lane] = [*self.recent.get(lane, []), turn.id][-RECENT_TURNS:]
+
+    def replace_turn(self, turn: Turn) -> None:
+        self.turns[turn.id] = replace(self.turns[turn.id], turn=turn)
+
+    def put_asking(self, asking: Asking) -> None:
+        self.askings[asking.id] = asking
+        for part in asking.parts:
+            if part in self.turns and self.turns[part].asking != asking.id:
+                self.turns[part] = replace(self.turns[part], asking=asking.id)
+        if asking.open:
+            self._open[asking.id] = None
+        else:
+            self._open.pop(asking.id, None)
+
+    def load_askings(self, askings: list[Asking]) -> None:
+        self.askings.load({asking.id: asking for asking in askings})
+        self._open |= {asking.id: None for asking in askings if asking.open}
+
+    def open_askings(self) -> list[Asking]:
+        """Oldest first."""
+        return [self.askings[asking_id] for asking_id in self._open]
+
+    def asking_with(self, part: str | None) -> Asking | None:
+        """The question that this message is a part of."""
+        placed = self.turns.get(part or "")
+        return self.askings.get(placed.asking) if placed else None
+
+    def window(self, asking: Asking) -> Window | None:
+        """None once the question's words are gone."""
+        head = self.turn(asking.id)
+        if not (head and head.text):
+            return None
+        return Window(head, self.turns_of(asking.parts), self.turns_of(asking.before), self.turns_of(asking.candidates))
+
+    def count(self, time: datetime, questions: int = 0, entries: int = 0, replies: int = 0) -> None:
+        monday = (time.date() - timedelta(days=time.weekday())).isoformat()
+        week = self.weeks.get(monday, Week())
+        self.weeks[monday] = Week(week.questions + questions, week.entries + entries, week.replies + replies)
+
+    def shrink(self) -> None:
+        """After a commit, so that memory grows with the FAQ and not with the chat."""
+        needed = {turn_id for asking in self.open_askings() for turn_id in asking.turn_ids}
+        needed.update(*self.recent.values())
+        self.turns.keep_only(needed)
+        self.unread &= needed
+        self.askings.keep_only(set(self._open))
+        self.seen.keep_only(set())
+        self.faq.shrink()

@@ -1,0 +1,1 @@
+"""What changes a group's FAQ."""

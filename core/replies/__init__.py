@@ -1,0 +1,1 @@
+"""When to speak, and what members say to it."""

@@ -1,0 +1,1 @@
+"""Trains the retriever and the verifier."""

@@ -1,0 +1,1 @@
+"""The 10-turn window of a question, and its timers."""
