@@ -110,7 +110,7 @@ def live() -> tuple[float, float, int, str]:
 
     def answer(message: Message, group: Group) -> int:
         group.profile = replace(group.profile, present=True)
-        return len(take_batch(commands, Rules(), [message], message.time + WAIT, True, group).speeches)
+        return len(take_batch(commands, Rules(), [message], message.time + WAIT, True, group).deliveries)
 
     async def measure(folder: str) -> tuple[list[float], int]:
         seconds, replies = [], 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Generic, TypeVar
 
 from core.loading import Models
-from core.matcher import Index, Key, Match, Matcher, Matches
+from core.matcher import Embedding, Index, Match, Matcher, Matches
 from core.recognizer import Reading, Recognizer
 
 Value = TypeVar("Value")
@@ -47,16 +47,16 @@ class _RememberingMatcher:
         self.key_version = matcher.key_version
         self._matcher, self._keys = matcher, _Memory(matcher.keys)
 
-    def keys(self, texts: Sequence[str]) -> list[Key]:
+    def keys(self, texts: Sequence[str]) -> list[Embedding]:
         return self._keys(texts)
 
     def new_index(self) -> Index:
         return self._matcher.new_index()
 
-    def match(self, question: Key, index: Index) -> Matches:
+    def match(self, question: Embedding, index: Index) -> Matches:
         return self._matcher.match(question, index)
 
-    def search(self, query: Key, index: Index, limit: int) -> list[Match]:
+    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
         return self._matcher.search(query, index, limit)
 
 

@@ -4,7 +4,7 @@ import logging
 import traceback
 from collections.abc import Sequence
 
-from core.matcher import Index, Key, Match, Matcher, Matches
+from core.matcher import Embedding, Index, Match, Matcher, Matches
 from core.ranker import Ranker, Status, Verdict
 from core.recognizer import Reading, Recognizer
 from core.windows.window import Window
@@ -48,7 +48,7 @@ class GuardedMatcher:
         self._matcher = matcher
         self.key_version = matcher.key_version
 
-    def keys(self, texts: Sequence[str]) -> list[Key]:
+    def keys(self, texts: Sequence[str]) -> list[Embedding]:
         try:
             return self._matcher.keys(texts)
         except Exception as error:
@@ -56,19 +56,19 @@ class GuardedMatcher:
                 return [key for text in texts for key in self.keys([text])]
             log_failure("The encoder failed on a question, which will match only word for word", error)
             (blank,) = self._matcher.keys([""])
-            return [Key(text, (), blank.vector * 0) for text in texts]
+            return [Embedding(text, (), blank.vector * 0) for text in texts]
 
     def new_index(self) -> Index:
         return self._matcher.new_index()
 
-    def match(self, question: Key, index: Index) -> Matches:
+    def match(self, question: Embedding, index: Index) -> Matches:
         try:
             return self._matcher.match(question, index)
         except Exception as error:
             log_failure("The matcher failed on a question, which gets no reply", error)
             return Matches((), None, "the matcher failed")
 
-    def search(self, query: Key, index: Index, limit: int) -> list[Match]:
+    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
         try:
             return self._matcher.search(query, index, limit)
         except Exception as error:

@@ -61,7 +61,7 @@ class Pipeline:
             case Edited():
                 self._take_edit(event.message)
             case Recalled():
-                withdrawal.erase(self._group, lambda said: said.id == event.message_id)
+                withdrawal.erase(self._group, lambda excerpt: excerpt.id == event.message_id)
             case Banned():
                 withdrawal.withdraw_author(self._group, event.member)
             case Joined():
@@ -186,18 +186,18 @@ class Pipeline:
 
     def _take_edit(self, message: Message) -> None:
         group = self._group
-        placed = group.turns.get(message.id)
-        if placed and placed.turn.message.text == message.text:
+        stored = group.turns.get(message.id)
+        if stored and stored.turn.message.text == message.text:
             return
-        if placed:
-            message = replace(message, time=placed.turn.message.time, reply_to=placed.turn.message.reply_to)
+        if stored:
+            message = replace(message, time=stored.turn.message.time, reply_to=stored.turn.message.reply_to)
         turn = self._turn(message, self._before(message))
-        if placed:
+        if stored:
             group.replace_turn(turn)
         if turn.text:
             withdrawal.apply_edit(group, turn)
         else:
-            withdrawal.erase(group, lambda said: said.id == message.id)
+            withdrawal.erase(group, lambda excerpt: excerpt.id == message.id)
 
     def _before(self, message: Message) -> list[Turn]:
         """The lane's latest turns, without those that could be deleted while a window still looks back on them."""

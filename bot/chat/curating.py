@@ -6,7 +6,7 @@ from bot.chat.answers import QUESTION_LENGTH
 from bot.chat.request import Request
 from bot.wording import shortened
 from core.chat.message import MAX_TEXT_LENGTH
-from core.faq.entry import Answer, Said, Source, Wording
+from core.faq.entry import Answer, Excerpt, Source, Wording
 from core.group import Group
 from core.learning import withdrawal
 from core.learning.curation import Curator
@@ -25,9 +25,9 @@ def save(request: Request, ranker: Ranker) -> str:
     elif (entry := request.entry()) and not any(answer in wording.parts for wording in entry.wordings):
         question, entry_id = entry.wordings[0], entry.id
     elif window := _window_answered_by(request, answer, ranker):
-        question, entry_id = Wording(tuple(map(Said.of, window.parts))), group.askings[window.head.id].entry
+        question, entry_id = Wording(tuple(map(Excerpt.of, window.parts))), group.askings[window.head.id].entry
     elif (turn := group.turn(answer.id)) and (asked := group.turn(turn.message.reply_to)) and asked.text:
-        question = Wording((Said.of(asked),))
+        question = Wording((Excerpt.of(asked),))
     else:
         return request.say("save_how")
     curator.add(question, Answer((answer,), question.parts[-1].id), entry_id)
@@ -43,7 +43,7 @@ def fix(request: Request) -> str:
         curator.edit(entry.id, answer)
         return _naming(request, "fixed", entry.question)
     if (asking := group.asking_with(request.message.reply_to)) and (window := group.window(asking)):
-        question = Wording(tuple(map(Said.of, window.parts)))
+        question = Wording(tuple(map(Excerpt.of, window.parts)))
         curator.add(question, Answer((answer,), asking.id, Source.ADMIN), asking.entry)
         return _naming(request, "saved", question.text)
     return request.say("fix_how")
@@ -63,14 +63,14 @@ def drop(request: Request) -> str:
     return request.say("drop_how")
 
 
-def _set_apart_from_its_question(group: Group, answer: Said) -> None:
+def _set_apart_from_its_question(group: Group, answer: Excerpt) -> None:
     """Someone who answers themselves at once looks as if they were going on with the question."""
     asking = group.asking_with(answer.id)
     if asking and asking.id in asking.parts[:-1] and answer.id == asking.parts[-1]:
         group.put_asking(replace(asking, parts=asking.parts[:-1], candidates=(answer.id, *asking.candidates)))
 
 
-def _window_answered_by(request: Request, answer: Said, ranker: Ranker) -> Window | None:
+def _window_answered_by(request: Request, answer: Excerpt, ranker: Ranker) -> Window | None:
     """The question that it quotes, or else the open one that it answers best."""
     group, turn = request.group, request.group.turn(answer.id)
     if turn and turn.message.reply_to:
@@ -80,9 +80,9 @@ def _window_answered_by(request: Request, answer: Said, ranker: Ranker) -> Windo
     return max(filter(None, windows), key=lambda window: dict(ranker.rank(window).ranking)[answer.id], default=None)
 
 
-def _typed(request: Request) -> Said:
+def _typed(request: Request) -> Excerpt:
     message = request.message
-    return Said(request.argument, message.time, "", message.member, message.sender, from_admin=True)
+    return Excerpt(request.argument, message.time, "", message.member, message.sender, from_admin=True)
 
 
 def _naming(request: Request, key: str, question: str) -> str:

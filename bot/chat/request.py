@@ -6,7 +6,7 @@ from bot.wording import say
 from core.chat.commands import Command, parse_command
 from core.chat.message import Message
 from core.chat.text import HAN, Language, fold, language_of
-from core.faq.entry import Entry, Said
+from core.faq.entry import Entry, Excerpt
 from core.group import Group
 from core.group.quotes import resolve_quote
 from core.replies.feedback import reply_by_message
@@ -40,10 +40,10 @@ class Request:
     def say(self, key: str, **values: object) -> str:
         return say(self.language, f"chat.{key}", **values)
 
-    def quoted(self) -> Said | None:
+    def quoted(self) -> Excerpt | None:
         """The member's message that it replies to, from the last week's turns or from an entry."""
         if turn := self.group.turn(self.message.reply_to):
-            return Said.of(turn)
+            return Excerpt.of(turn)
         return next((said for said in self._stored() if said.id and said.id == self.message.reply_to), None)
 
     def entry(self) -> Entry | None:
@@ -67,5 +67,5 @@ class Request:
         with_ids = named - {(name, name)} or named
         return with_ids.pop() if len(with_ids) == 1 else None
 
-    def _stored(self) -> list[Said]:
-        return [said for entry in self.group.faq.entries.values() for said in entry.everything_said()]
+    def _stored(self) -> list[Excerpt]:
+        return [said for entry in self.group.faq.entries.values() for said in entry.excerpts()]

@@ -77,8 +77,8 @@ def _chat(commands: Commands, groups: dict[str, Group], clocks: dict[str, dateti
         group = groups[_GROUPS[language_of(text)]]
         clocks[group.id] = now = clocks[group.id] + _PAUSE
         message = Message(group=group.id, id=f"you-{number}", time=now, sender="you", text=text)
-        speeches = take_batch(commands, Rules(), [message], now + WAIT, True, group).speeches
-        for speech in speeches:
-            show(speech.message.text, "cyan", 4)
-        if not speeches:
+        deliveries = take_batch(commands, Rules(), [message], now + WAIT, True, group).deliveries
+        for delivery in deliveries:
+            show(delivery.message.text, "cyan", 4)
+        if not deliveries:
             show("(the bot keeps quiet)", "dim", 4)

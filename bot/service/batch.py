@@ -18,7 +18,7 @@ from core.replies.feedback import is_feedback
 
 
 @dataclass(frozen=True, slots=True)
-class Speech:
+class Delivery:
     message: Outgoing
     asked_at: datetime
     # The member whose command it answers; none for an unasked reply.
@@ -31,7 +31,7 @@ class Speech:
 class Effects:
     """To be carried out once the batch is committed, so that a crash never repeats them."""
 
-    speeches: list[Speech] = field(default_factory=list)
+    deliveries: list[Delivery] = field(default_factory=list)
     retractions: list[str] = field(default_factory=list)
     next_due: datetime | None = None
 
@@ -46,7 +46,7 @@ def take_batch(
         pipeline.take(event)
         _collect(pipeline.outcomes, group, effects)
         if is_new and isinstance(event, Message):
-            effects.speeches += _obey(commands, group, event)
+            effects.deliveries += _obey(commands, group, event)
     if last and not group.profile.present:
         pipeline.finish()
     elif last and now:
@@ -58,14 +58,14 @@ def take_batch(
     return effects if group.profile.present else Effects()
 
 
-def _obey(commands: Commands, group: Group, message: Message) -> list[Speech]:
+def _obey(commands: Commands, group: Group, message: Message) -> list[Delivery]:
     if (turn := group.turn(message.id)) and _only_talks_back(group, turn):
         return []
     request = Request.of(group, message)
     if not (request and (text := commands.answer(request))):
         return []
     outgoing = Outgoing(chat=group.id, text=text, topic=message.topic, reply_to=message.id)
-    return [Speech(outgoing, message.time, commander=message.member)]
+    return [Delivery(outgoing, message.time, commander=message.member)]
 
 
 def _only_talks_back(group: Group, turn: Turn) -> bool:
@@ -85,5 +85,5 @@ def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:
             if entry and entry.answer and question and question.text:
                 group.replies[reply.asking] = replace(group.replies[reply.asking], text=text)
                 outgoing = Outgoing(chat=group.id, text=text, topic=reply.topic, reply_to=reply.asking)
-                effects.speeches.append(Speech(outgoing, outcome.asked_at, asking=reply.asking))
+                effects.deliveries.append(Delivery(outgoing, outcome.asked_at, asking=reply.asking))
     outcomes.clear()

@@ -13,7 +13,7 @@ from bot.clock import local_now
 from bot.rates import RateLimit
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
-from bot.service.tasks import patiently
+from bot.service.tasks import with_retry
 from bot.service.workers import Workers
 from bot.wording import say
 from core.chat.events import ChatEvent, Edited, ThumbedDown
@@ -55,10 +55,10 @@ class Intake:
                 self._platform.refuse(event.group)
             elif isinstance(event, Moved | BotRemoved):
                 await self._enqueue(chat)
-                await patiently(partial(self._leave, event))
+                await with_retry(partial(self._leave, event))
             else:
                 if event.group not in self._platform.served:
-                    await patiently(partial(self._enter, event))
+                    await with_retry(partial(self._enter, event))
                 if not isinstance(event, BotAdded):
                     chat.append(self._as_received(event, local_now()))
         await self._enqueue(chat)
@@ -72,7 +72,7 @@ class Intake:
                 kept.append(event)
         events.clear()
         if kept:
-            await patiently(partial(self._inbox.add, kept))
+            await with_retry(partial(self._inbox.add, kept))
         accepted = Counter(event.group for event in kept)
         depths.update(accepted)
         for group_id, refused in (added - accepted).items():

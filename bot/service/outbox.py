@@ -7,8 +7,8 @@ from dataclasses import replace
 from adapters.base import Adapter, Outgoing, SendFailed
 from bot.clock import local_now
 from bot.rates import RateLimit
-from bot.service.batch import Effects, Speech
-from bot.service.tasks import Tasks, patiently
+from bot.service.batch import Delivery, Effects
+from bot.service.tasks import Tasks, with_retry
 from core.group import Group
 from core.replies.speaking import TOO_OLD
 from core.store.store import Store
@@ -33,13 +33,13 @@ class Outbox:
         for message_id in effects.retractions:
             if not message_id.startswith(_NO_ID):
                 self.tasks.start("Retracting a reply", adapter.retract(group_id, message_id))
-        for speech in effects.speeches:
-            if local_now() - speech.asked_at > TOO_OLD:
+        for delivery in effects.deliveries:
+            if local_now() - delivery.asked_at > TOO_OLD:
                 continue
-            if speech.commander and not self._within_rate(group_id, speech.commander):
+            if delivery.commander and not self._within_rate(group_id, delivery.commander):
                 log.debug("%s: too many commands in group %s; one gets no answer", adapter.name, group_id)
                 continue
-            self.tasks.start("Sending", self._speak(adapter, speech))
+            self.tasks.start("Sending", self._speak(adapter, delivery))
 
     async def send(self, adapter: Adapter, message: Outgoing, seconds: float = TOO_OLD.total_seconds()) -> str | None:
         """Its id, "" where the platform gives none, or None if it failed."""
@@ -53,15 +53,15 @@ class Outbox:
     def _within_rate(self, group_id: str, member: str) -> bool:
         return self._by_member.allows((group_id, member)) and self._by_group.allows(group_id)
 
-    async def _speak(self, adapter: Adapter, speech: Speech) -> None:
-        time_left = TOO_OLD - (local_now() - speech.asked_at)
-        message_id = await self.send(adapter, speech.message, time_left.total_seconds())
-        if message_id is None or not speech.asking:
+    async def _speak(self, adapter: Adapter, delivery: Delivery) -> None:
+        time_left = TOO_OLD - (local_now() - delivery.asked_at)
+        message_id = await self.send(adapter, delivery.message, time_left.total_seconds())
+        if message_id is None or not delivery.asking:
             return
-        log.info("%s: answered message %s in group %s", adapter.name, speech.asking, speech.message.chat)
+        log.info("%s: answered message %s in group %s", adapter.name, delivery.asking, delivery.message.chat)
 
         def note_id(group: Group) -> None:
-            if reply := group.replies.get(speech.asking):
-                group.replies[speech.asking] = replace(reply, message_id=message_id or _NO_ID + speech.asking)
+            if reply := group.replies.get(delivery.asking):
+                group.replies[delivery.asking] = replace(reply, message_id=message_id or _NO_ID + delivery.asking)
 
-        await patiently(lambda: self._store.update(speech.message.chat, note_id))
+        await with_retry(lambda: self._store.update(delivery.message.chat, note_id))

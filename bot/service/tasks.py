@@ -38,7 +38,7 @@ class Tasks:
             log_failure(f"{task.get_name()} failed", error)
 
 
-async def patiently(use_store: Callable[[], Awaitable[Result]]) -> Result:
+async def with_retry(use_store: Callable[[], Awaitable[Result]]) -> Result:
     """Wait out a full disk or a locked database."""
     pause = FIRST_RETRY_SECONDS
     while True:

@@ -15,7 +15,7 @@ from bot.clock import local_now
 from bot.service.batch import Effects, take_batch
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
-from bot.service.tasks import Tasks, patiently
+from bot.service.tasks import Tasks, with_retry
 from core.chat.commands import parse_command
 from core.chat.events import ChatEvent
 from core.chat.message import Message
@@ -58,7 +58,7 @@ class Workers:
                 wake_up.clear()
                 # Read before the inbox is, so that every event older than this is in it.
                 now = local_now() if platform.is_current else None
-                waiting = await patiently(partial(self._inbox.oldest, group_id, _BATCH))
+                waiting = await with_retry(partial(self._inbox.oldest, group_id, _BATCH))
                 batch = _next_batch(waiting)
                 if not (last := len(batch) == len(waiting) < _BATCH):
                     wake_up.set()
@@ -71,7 +71,7 @@ class Workers:
         self, platform: Platform, group_id: str, batch: Sequence[Waiting], now: datetime | None, last: bool
     ) -> datetime | None:
         try:
-            effects = await patiently(partial(self._commit, group_id, batch, now, last))
+            effects = await with_retry(partial(self._commit, group_id, batch, now, last))
         except Exception as error:
             if batch:
                 self.wake(platform, group_id)
@@ -80,7 +80,7 @@ class Workers:
                     await self._take(platform, group_id, [waiting], now, last=False)
                 return None
             log_failure(f"Skipped an event in group {group_id}", error)
-            await patiently(lambda: self._store.update(group_id, lambda _: None, also=removal(batch)))
+            await with_retry(lambda: self._store.update(group_id, lambda _: None, also=removal(batch)))
             effects = Effects()
         self.depths[group_id] -= len(batch)
         self._outbox.carry_out(platform.adapter, group_id, effects)

@@ -32,7 +32,7 @@ class Hold(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
+class Excerpt:
     """One message's words, copied so that they outlive it. Typed or imported text has no `id`."""
 
     text: str
@@ -44,14 +44,14 @@ class Said:
     from_admin: bool = False
 
     @staticmethod
-    def of(turn: Turn) -> "Said":
+    def of(turn: Turn) -> "Excerpt":
         message = turn.message
-        return Said(turn.text, message.time, turn.id, turn.member, message.sender, message.link, message.from_admin)
+        return Excerpt(turn.text, message.time, turn.id, turn.member, message.sender, message.link, message.from_admin)
 
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    parts: tuple[Said, ...]
+    parts: tuple[Excerpt, ...]
 
     @property
     def text(self) -> str:
@@ -60,7 +60,7 @@ class Wording:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    parts: tuple[Said, ...]
+    parts: tuple[Excerpt, ...]
     # The id of the message that asked and got this answer, or of the line in an FAQ file.
     asking: str = ""
     source: Source = Source.CHAT
@@ -90,7 +90,7 @@ class Proposal:
     answer: Answer
     hold: Hold
     # The chat around the question, in order, and the ids of its candidates, best first.
-    context: tuple[Said, ...] = ()
+    context: tuple[Excerpt, ...] = ()
     ranking: tuple[str, ...] = ()
 
 
@@ -127,20 +127,22 @@ class Entry:
         return self.answer or (self.history[-1] if self.history else None)
 
     @property
-    def shown_messages(self) -> list[Said]:
+    def shown_messages(self) -> list[Excerpt]:
         """Those that asked it, or gave its published or proposed answer."""
         holders: list[Wording | Answer | None] = [*self.wordings, self.answer]
         holders.append(self.proposal.answer if self.proposal else None)
-        return [said for holder in filter(None, holders) for said in holder.parts if said.id]
+        return [excerpt for holder in filter(None, holders) for excerpt in holder.parts if excerpt.id]
 
     @property
-    def other_candidates(self) -> list[Said]:
+    def other_candidates(self) -> list[Excerpt]:
         """What a reviewer may pick in place of the proposed answer, best first."""
         if not self.proposal:
             return []
-        proposed = {said.id for said in self.proposal.answer.parts}
-        others = {said.id: said for said in self.proposal.context if said.text and said.id not in proposed}
-        return [others[said_id] for said_id in self.proposal.ranking if said_id in others]
+        proposed = {excerpt.id for excerpt in self.proposal.answer.parts}
+        others = {
+            excerpt.id: excerpt for excerpt in self.proposal.context if excerpt.text and excerpt.id not in proposed
+        }
+        return [others[excerpt_id] for excerpt_id in self.proposal.ranking if excerpt_id in others]
 
     @property
     def stamp(self) -> str:
@@ -148,7 +150,7 @@ class Entry:
         shown = [self.wordings[0], self.answer, self.proposal and self.proposal.answer, *self.other_candidates]
         return digest(repr([holder and holder.text for holder in shown]))[:12]
 
-    def with_each_said(self, change: Callable[[Said], Said]) -> "Entry":
+    def map_excerpts(self, change: Callable[[Excerpt], Excerpt]) -> "Entry":
         def changed(answer: Answer) -> Answer:
             return replace(answer, parts=tuple(map(change, answer.parts)))
 
@@ -162,7 +164,7 @@ class Entry:
             proposal=proposal,
         )
 
-    def everything_said(self) -> Iterator[Said]:
+    def excerpts(self) -> Iterator[Excerpt]:
         holders: list[Wording | Answer | None] = [*self.wordings, self.answer, *self.history]
         if self.proposal:
             holders.append(self.proposal.answer)

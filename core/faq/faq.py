@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.faq.entry import Entry
 from core.faq.literal import literal
-from core.matcher import Index, Key, Matcher, Matches
+from core.matcher import Embedding, Index, Matcher, Matches
 from core.tracked import Tracked
 
 # Enough for the questions of a full window, which are matched again when they close.
@@ -20,11 +20,11 @@ class Faq:
     def __init__(self) -> None:
         self.entries: Tracked[Entry] = Tracked()
         # By entry, then by the text of a wording or of the answer.
-        self.keys: Tracked[dict[str, Key]] = Tracked()
+        self.keys: Tracked[dict[str, Embedding]] = Tracked()
         self.key_version = ""
         self.last_id = 0
         self._by_wording: dict[str, set[str]] = {}
-        self._spare_keys: dict[str, Key] = {}
+        self._spare_keys: dict[str, Embedding] = {}
         self._unindexed: set[str] = set()
         # By whether the entries are published. The others are indexed only so that their repeats merge.
         self._indexes: dict[bool, Index] = {}

@@ -50,7 +50,7 @@ class Member:
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
+class StoredTurn:
     """A turn and where it stands."""
 
     turn: Turn
@@ -136,7 +136,7 @@ class Group:
         self.weeks: Tracked[Week] = Tracked()
         self.last_position = 0
         # These three hold what open windows and the events at hand need; the rest is in the store.
-        self.turns: Tracked[Placed] = Tracked()
+        self.turns: Tracked[StoredTurn] = Tracked()
         self.askings: Tracked[Asking] = Tracked()
         self.seen: Tracked[bool] = Tracked()
         self.recent: dict[str, list[str]] = {}
@@ -151,15 +151,15 @@ class Group:
         return self.members.get(member_key(member, sender), Member())
 
     def turn(self, turn_id: str | None) -> Turn | None:
-        placed = self.turns.get(turn_id or "")
-        return placed.turn if placed else None
+        stored = self.turns.get(turn_id or "")
+        return stored.turn if stored else None
 
     def turns_of(self, ids: tuple[str, ...] | list[str]) -> list[Turn]:
         return [self.turns[turn_id].turn for turn_id in ids if turn_id in self.turns]
 
     def add_turn(self, turn: Turn, lane: str) -> None:
         self.last_position += 1
-        self.turns[turn.id] = Placed(turn, lane, self.last_position)
+        self.turns[turn.id] = StoredTurn(turn, lane, self.last_position)
         self.recent[lane] = [*self.recent.get(lane, []), turn.id][-RECENT_TURNS:]
 
     def replace_turn(self, turn: Turn) -> None:
@@ -185,8 +185,8 @@ class Group:
 
     def asking_with(self, part: str | None) -> Asking | None:
         """The question that this message is a part of."""
-        placed = self.turns.get(part or "")
-        return self.askings.get(placed.asking) if placed else None
+        stored = self.turns.get(part or "")
+        return self.askings.get(stored.asking) if stored else None
 
     def window(self, asking: Asking) -> Window | None:
         """None once the question's words are gone."""

@@ -28,14 +28,14 @@ def resolve_quote(group: Group, message: Message) -> Message:
         return message
     first, last = openings_meant(quote)
     turns = [
-        placed
-        for placed in group.turns.values()
+        stored
+        for stored in group.turns.values()
         if first
-        and first <= opening(placed.turn.message.text) <= last
-        and message.time - placed.turn.message.time <= RETENTION
+        and first <= opening(stored.turn.message.text) <= last
+        and message.time - stored.turn.message.time <= RETENTION
     ]
     # The quote may show an alias that the message does not carry, so the sender only breaks ties.
-    turn = max(turns, key=lambda placed: (placed.turn.message.sender == quote.sender, placed.position), default=None)
+    turn = max(turns, key=lambda stored: (stored.turn.message.sender == quote.sender, stored.position), default=None)
     whole = "".join(quote.text.split()).rstrip(".…")
     replies = [reply for reply in group.replies.values() if whole and "".join(reply.text.split()).startswith(whole)]
     reply = max(replies, key=lambda reply: reply.time, default=None)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from core.chat.events import Imported
-from core.faq.entry import MAX_WORDINGS, Answer, Entry, Hold, Proposal, Said, Source, Wording
+from core.faq.entry import MAX_WORDINGS, Answer, Entry, Excerpt, Hold, Proposal, Source, Wording
 from core.faq.freshness import good_until
 from core.faq.hazards import contacts, is_sensitive
 from core.faq.literal import literal
@@ -92,7 +92,7 @@ def counted(group: Group, entry: Entry | None, asking: Asking, wording: Wording)
 
 def learn(group: Group, matcher: Matcher, asking: Asking, window: Window, verdict: Verdict) -> tuple[Status, str]:
     """Take in a closed question. Returns what became of it, and why."""
-    wording = Wording(tuple(map(Said.of, window.parts)))
+    wording = Wording(tuple(map(Excerpt.of, window.parts)))
     answered = bool(verdict.answer) and verdict.status is not Status.DROPPED
     if not answered:
         if asking.entry:
@@ -103,7 +103,7 @@ def learn(group: Group, matcher: Matcher, asking: Asking, window: Window, verdic
         return Status.DROPPED, "no good answer"
 
     entry = counted(group, entry_asked_by(group, matcher, asking, wording.text), asking, wording)
-    parts = tuple(Said.of(turn) for turn in window.candidates if turn.id in verdict.answer)
+    parts = tuple(Excerpt.of(turn) for turn in window.candidates if turn.id in verdict.answer)
     answer = Answer(parts, asking.id, confidence=verdict.confidence, vouched=all(part.from_admin for part in parts))
     sure = verdict.status is Status.PUBLISHED
     if entry.answer and (reason := _merge_with_published(group, entry, entry.answer, answer, sure)):
@@ -119,7 +119,7 @@ def learn(group: Group, matcher: Matcher, asking: Asking, window: Window, verdic
     if sure or not waiting or (waiting.hold is Hold.UNSURE and waiting.answer.confidence <= answer.confidence):
         chat = [*window.before[-_CONTEXT_BEFORE:], *window.parts, *window.candidates]
         in_order = sorted({turn.id: turn for turn in chat}.values(), key=lambda turn: group.turns[turn.id].position)
-        context = tuple(Said.of(turn) for turn in in_order if turn.text)
+        context = tuple(Excerpt.of(turn) for turn in in_order if turn.text)
         group.faq.put(
             replace(entry, proposal=Proposal(answer, hold, context, tuple(id_ for id_, _ in verdict.ranking)))
         )
@@ -170,9 +170,9 @@ def _publish(group: Group, entry: Entry, wording: Wording, answer: Answer) -> No
 
 def take_imported(group: Group, imported: Imported, now: datetime) -> bool:
     """Publish a line of an FAQ file, as the operator's own. Returns whether it brought anything new."""
-    said = Said(imported.answer, imported.time or now, sender=imported.author)
-    answer = Answer((said,), imported.id, Source.FILE, vouched=True)
-    question, *others = (Wording((Said(text, answer.time),)) for text in (imported.question, *imported.wordings))
+    excerpt = Excerpt(imported.answer, imported.time or now, sender=imported.author)
+    answer = Answer((excerpt,), imported.id, Source.FILE, vouched=True)
+    question, *others = (Wording((Excerpt(text, answer.time),)) for text in (imported.question, *imported.wordings))
     before = group.faq.word_for_word(imported.question)
     entry = before or Entry("", (question,), answer.time, imported.times_asked)
     known = {literal(wording.text) for wording in entry.wordings}

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from core.chat.message import MAX_TEXT_LENGTH
 from core.errors import UserError
-from core.faq.entry import MAX_WORDINGS, Answer, Entry, Said, Source, Wording
+from core.faq.entry import MAX_WORDINGS, Answer, Entry, Excerpt, Source, Wording
 from core.faq.literal import literal
 from core.group import Group, Undo
 from core.learning.closed import published, with_wording
@@ -28,10 +28,10 @@ class Curator:
         self._group = group
         self._now = now
 
-    def typed(self, text: str, member: str = "", sender: str = "") -> Said:
+    def typed(self, text: str, member: str = "", sender: str = "") -> Excerpt:
         if not 0 < len(text.strip()) <= MAX_TEXT_LENGTH:
             raise UserError(f"A question or an answer needs 1 to {MAX_TEXT_LENGTH:,} characters.")
-        return Said(text.strip(), self._now, member=member, sender=sender, from_admin=True)
+        return Excerpt(text.strip(), self._now, member=member, sender=sender, from_admin=True)
 
     def unchanged(self, entry_id: str, stamp: str) -> Entry:
         if (entry := self._entry(entry_id)).stamp != stamp:
@@ -54,7 +54,7 @@ class Curator:
             raise Outdated
         answer = entry.proposal.answer
         if pick is not None:
-            answer = replace(answer, parts=tuple(said for said in entry.proposal.context if said.id == pick))
+            answer = replace(answer, parts=tuple(excerpt for excerpt in entry.proposal.context if excerpt.id == pick))
         if not answer.parts:
             raise Outdated
         return self._commit({entry_id: self._vouched(entry, answer)})
@@ -66,15 +66,15 @@ class Curator:
             raise Outdated
         return self._commit({entry_id: replace(entry, proposal=None) if entry.last_published else None})
 
-    def edit(self, entry_id: str, answer: Said, wordings: list[Said] | None = None) -> str:
+    def edit(self, entry_id: str, answer: Excerpt, wordings: list[Excerpt] | None = None) -> str:
         """Publish it with this answer and, if given, these wordings. Unchanged text keeps its author and date."""
         entry = self._entry(entry_id)
         if wordings:
             # A form shows each wording on one line.
             known = {tuple(wording.text.split()): wording for wording in entry.wordings}
             distinct: dict[str, Wording] = {}
-            for said in wordings:
-                distinct.setdefault(literal(said.text), known.get(tuple(said.text.split()), Wording((said,))))
+            for excerpt in wordings:
+                distinct.setdefault(literal(excerpt.text), known.get(tuple(excerpt.text.split()), Wording((excerpt,))))
             entry = replace(entry, wordings=tuple(distinct.values()))
         shown = [entry.answer, entry.proposal.answer if entry.proposal else None]
         same = next((old for old in shown if old and old.text == answer.text), None)

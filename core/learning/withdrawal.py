@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from core.chat.message import Kind, Message
 from core.chat.turn import Turn
-from core.faq.entry import Answer, Entry, Hold, Proposal, Said, Wording
+from core.faq.entry import Answer, Entry, Excerpt, Hold, Proposal, Wording
 from core.faq.hazards import contacts
 from core.faq.literal import digest
 from core.group import Group, Member, member_key
 from core.learning.closed import hazard
 from core.recognizer import Reading
 
-Whose = Callable[[Said], bool]
+Whose = Callable[[Excerpt], bool]
 
 
 def blank_turn(message: Message, anonymous: bool = False) -> Turn:
@@ -33,7 +33,7 @@ def sent_to_review(entry: Entry, hold: Hold) -> Entry:
 
 def erase(group: Group, whose: Whose, anonymous: bool = False) -> None:
     """Remove these words from every turn at hand, entry and reply."""
-    erased = {turn_id for turn_id, placed in group.turns.items() if whose(Said.of(placed.turn))}
+    erased = {turn_id for turn_id, stored in group.turns.items() if whose(Excerpt.of(stored.turn))}
     for turn in group.turns_of(list(erased)):
         group.replace_turn(blank_turn(turn.message, anonymous))
     touched = {entry.id: entry for entry in _entries_with(group, whose)}
@@ -53,7 +53,7 @@ def forget(group: Group, member: str, name: str) -> None:
     keys = _keys(member, name)
     for key in keys:
         group.members[key] = replace(group.members.get(key, Member()), forgotten=True)
-    erase(group, lambda said: member_key(said.member, said.sender) in keys, anonymous=True)
+    erase(group, lambda excerpt: member_key(excerpt.member, excerpt.sender) in keys, anonymous=True)
     for key in [key for key, reply in group.replies.items() if reply.asker == member]:
         group.replies[key] = replace(group.replies[key], asker="", question="")
 
@@ -66,10 +66,10 @@ def remember(group: Group, member: str, name: str) -> None:
 def withdraw_author(group: Group, member: str) -> None:
     """After a ban. What the member's words had published goes to review, since a ban can be a mistake."""
 
-    def theirs(said: Said) -> bool:
-        return said.member == member
+    def theirs(excerpt: Excerpt) -> bool:
+        return excerpt.member == member
 
-    for turn in [placed.turn for placed in group.turns.values() if placed.turn.member == member]:
+    for turn in [stored.turn for stored in group.turns.values() if stored.turn.member == member]:
         group.replace_turn(blank_turn(turn.message))
     for entry in _entries_with(group, theirs):
         remains = _without(entry, theirs)
@@ -84,16 +84,16 @@ def withdraw_author(group: Group, member: str) -> None:
 def apply_edit(group: Group, turn: Turn) -> None:
     """Give the entries the message's new text, and check them again."""
 
-    def is_edited(said: Said) -> bool:
-        return said.id == turn.id and said.text != turn.text
+    def is_edited(excerpt: Excerpt) -> bool:
+        return excerpt.id == turn.id and excerpt.text != turn.text
 
-    def new(said: Said) -> Said:
-        return replace(said, text=turn.text) if is_edited(said) else said
+    def new(excerpt: Excerpt) -> Excerpt:
+        return replace(excerpt, text=turn.text) if is_edited(excerpt) else excerpt
 
     for entry in _entries_with(group, is_edited):
         old = entry.answer
         shown = [*entry.wordings[0].parts, *(old.parts if old else ())]
-        entry = entry.with_each_said(new)
+        entry = entry.map_excerpts(new)
         if old and entry.answer and any(map(is_edited, shown)) and not turn.message.from_admin:
             answer = replace(entry.answer, vouched=old.vouched and not any(map(is_edited, old.parts)))
             entry = replace(entry, answer=answer)
@@ -116,13 +116,13 @@ def _slipped_in(old: Answer, new: Answer, entry: Entry) -> Hold | None:
 
 
 def _entries_with(group: Group, whose: Whose) -> list[Entry]:
-    return [entry for entry in group.faq.entries.values() if any(map(whose, entry.everything_said()))]
+    return [entry for entry in group.faq.entries.values() if any(map(whose, entry.excerpts()))]
 
 
 def _drop_undo(group: Group, whose: Whose) -> None:
     for key, undo in list(group.undo.items()):
         entries = filter(None, (*undo.before.values(), *undo.after.values()))
-        if any(whose(said) for entry in entries for said in entry.everything_said()):
+        if any(whose(excerpt) for entry in entries for excerpt in entry.excerpts()):
             del group.undo[key]
 
 
@@ -135,7 +135,7 @@ def _without(entry: Entry, whose: Whose) -> Entry | None:
         return None
     proposal = entry.proposal if entry.proposal and stays(entry.proposal.answer) else None
     if proposal:
-        proposal = replace(proposal, context=tuple(said for said in proposal.context if not whose(said)))
+        proposal = replace(proposal, context=tuple(excerpt for excerpt in proposal.context if not whose(excerpt)))
     answer = entry.answer if entry.answer and stays(entry.answer) else None
     if entry.answer and not answer and history and not proposal:
         proposal = Proposal(history[-1], Hold.NEWER_WITHDRAWN)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Key:
+class Embedding:
     """A wording or an answer made ready for retrieval. The store keeps it, so that an FAQ is never encoded twice."""
 
     text: str
@@ -39,7 +39,7 @@ class Matches:
 class Index(Protocol):
     """The wordings of some of one group's entries. Results do not depend on the order in which they were put."""
 
-    def put(self, entry: str, keys: Sequence[Key], answer: Key | None) -> None:
+    def put(self, entry: str, keys: Sequence[Embedding], answer: Embedding | None) -> None:
         """Add the entry, or replace it."""
         ...
 
@@ -54,14 +54,14 @@ class Matcher(Protocol):
     # Changes whenever stored keys have to be made again.
     key_version: str
 
-    def keys(self, texts: Sequence[str]) -> list[Key]: ...
+    def keys(self, texts: Sequence[str]) -> list[Embedding]: ...
 
     def new_index(self) -> Index: ...
 
-    def match(self, question: Key, index: Index) -> Matches:
+    def match(self, question: Embedding, index: Index) -> Matches:
         """For replying and merging. A wording repeated word for word is always `sure`."""
         ...
 
-    def search(self, query: Key, index: Index, limit: int) -> list[Match]:
+    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
         """For `/faq` and the web page: by meaning, across languages, from a few words too. May be empty."""
         ...

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.matcher import Key
+from core.matcher import Embedding
 from core.matcher.lexicon import terms
 from core.matcher.wording import verbatim
 
@@ -22,7 +22,7 @@ _INT8_RANGE = 127
 @dataclass(frozen=True, slots=True)
 class Entry:
     id: str
-    keys: tuple[Key, ...]
+    keys: tuple[Embedding, ...]
     answer_terms: tuple[str, ...]
     rows: tuple[int, ...]
 
@@ -32,7 +32,7 @@ class Hit:
     """An entry's wording, and how near a query it is."""
 
     entry: Entry
-    key: Key
+    key: Embedding
     cosine: float
     # The cosine, with what the answer and the shared words add to it.
     nearness: float
@@ -88,7 +88,7 @@ class HybridIndex:
         self._heads = np.zeros(0, np.int32)
         self._verbatim, self._wordings, self._answers = _Postings(), _Postings(), _Postings()
 
-    def put(self, entry: str, keys: Sequence[Key], answer: Key | None) -> None:
+    def put(self, entry: str, keys: Sequence[Embedding], answer: Embedding | None) -> None:
         self.remove(entry)
         if not keys:
             return
@@ -113,11 +113,11 @@ class HybridIndex:
         self._answers.discard(stored.rows[0], stored.answer_terms)
         self._free += stored.rows
 
-    def word_for_word(self, query: Key) -> Hit | None:
+    def word_for_word(self, query: Embedding) -> Hit | None:
         hits = [Hit(*self._at(row), 1.0, 1.0) for row in self._verbatim[verbatim(query.text)]]
         return min(hits, key=lambda hit: (hit.key.text != query.text, hit.entry.id, hit.key.text), default=None)
 
-    def nearest(self, query: Key, limit: int) -> list[Hit]:
+    def nearest(self, query: Embedding, limit: int) -> list[Hit]:
         """The best wording of each of the best entries."""
         if not self._entries or limit < 1:
             return []
@@ -137,12 +137,12 @@ class HybridIndex:
             by_entry.setdefault(hit.entry.id, hit)
         return list(by_entry.values())[:limit]
 
-    def _at(self, row: int | np.intp) -> tuple[Entry, Key]:
+    def _at(self, row: int | np.intp) -> tuple[Entry, Embedding]:
         entry = self._owners[row]
         assert entry
         return entry, entry.keys[entry.rows.index(row)]
 
-    def _shares(self, query: Key) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def _shares(self, query: Embedding) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         size = len(self._owners)
         heads, in_wording, in_answer, total = self._heads[:size], np.zeros(size), np.zeros(size), 0.0
         for term in sorted(terms(query.words)):

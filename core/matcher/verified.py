@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from core.chat.text import words
-from core.matcher import Index, Key, Match, Matches
+from core.matcher import Embedding, Index, Match, Matches
 from core.matcher.conflicts import conflict
 from core.matcher.index import Hit, HybridIndex
 from core.matcher.verifier import Verifier
@@ -38,14 +38,14 @@ class VerifiedMatcher:
         # A question is matched when it is asked, when its reply is due and when its window closes.
         self._logit = functools.lru_cache(maxsize=2048)(Verifier(verifier, weights).logit)
 
-    def keys(self, texts: Sequence[str]) -> list[Key]:
+    def keys(self, texts: Sequence[str]) -> list[Embedding]:
         vectors = self._encoder.encode([plain(text) for text in texts]).astype(np.float16)
-        return [Key(text, words(plain(text)), vector) for text, vector in zip(texts, vectors, strict=True)]
+        return [Embedding(text, words(plain(text)), vector) for text, vector in zip(texts, vectors, strict=True)]
 
     def new_index(self) -> HybridIndex:
         return HybridIndex()
 
-    def match(self, question: Key, index: Index) -> Matches:
+    def match(self, question: Embedding, index: Index) -> Matches:
         assert isinstance(index, HybridIndex)
         hits = _near(question, index, _LISTED)
         if same_words := index.word_for_word(question):
@@ -73,16 +73,16 @@ class VerifiedMatcher:
         reason = f"“{best.wording}” {verdict} ({best.same:.2f}, and a reply needs {_SURE})"
         return Matches((best, *rest), best if best.same >= _SURE else None, reason)
 
-    def search(self, query: Key, index: Index, limit: int) -> list[Match]:
+    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
         assert isinstance(index, HybridIndex)
         return [_match(hit) for hit in _near(query, index, limit)]
 
-    def _odds(self, question: Key, stored: Key) -> float:
+    def _odds(self, question: Embedding, stored: Embedding) -> float:
         cosine = math.fsum(question.vector.astype(float) * stored.vector)
         return self._logit(plain(question.text), plain(stored.text)) + _COSINE_WEIGHT * (cosine - _NEUTRAL_COSINE)
 
 
-def _near(query: Key, index: HybridIndex, limit: int) -> list[Hit]:
+def _near(query: Embedding, index: HybridIndex, limit: int) -> list[Hit]:
     return [hit for hit in index.nearest(query, limit) if hit.nearness >= _LISTED_NEARNESS]
 
 

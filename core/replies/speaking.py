@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from core.faq.entry import Entry, Said, Wording
+from core.faq.entry import Entry, Excerpt, Wording
 from core.faq.freshness import Doubt, staleness
 from core.faq.literal import digest, literal
 from core.group import RETENTION, Asking, Group, Mode, Reply
@@ -40,7 +40,7 @@ def consider(
     if digest(literal(question)) in entry.refused and why != _WORD_FOR_WORD:
         group.put_asking(replace(asking, not_entry=entry.id))
     else:
-        entry = counted(group, entry, asking, Wording(tuple(map(Said.of, window.parts))))
+        entry = counted(group, entry, asking, Wording(tuple(map(Excerpt.of, window.parts))))
     silence = (
         _about_the_question(window, mode, now)
         or _about_the_entry(entry, question, now)

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from core.chat.message import Message
 from core.chat.turn import Turn
-from core.group import Placed
+from core.group import StoredTurn
 from core.recognizer import Reading
 
 Document = TypeVar("Document")
@@ -30,7 +30,7 @@ def parse(kind: type[Document], doc: str) -> Document:
 
 
 @dataclass(frozen=True, slots=True)
-class _StoredTurn:
+class _TurnDocument:
     message: Message
     text: str
     addressees: tuple[str, ...]
@@ -39,12 +39,12 @@ class _StoredTurn:
     asking: str
 
 
-def dump_turn(placed: Placed) -> str:
-    turn = placed.turn
-    return dump(_StoredTurn(turn.message, turn.text, turn.addressees, placed.lane, placed.position, placed.asking))
+def dump_turn(stored: StoredTurn) -> str:
+    turn = stored.turn
+    return dump(_TurnDocument(turn.message, turn.text, turn.addressees, stored.lane, stored.position, stored.asking))
 
 
-def parse_turn(doc: str) -> Placed:
-    stored = parse(_StoredTurn, doc)
-    turn = Turn(stored.message, Reading(), stored.text, stored.addressees)
-    return Placed(turn, stored.lane, stored.position, stored.asking)
+def parse_turn(doc: str) -> StoredTurn:
+    document = parse(_TurnDocument, doc)
+    turn = Turn(document.message, Reading(), document.text, document.addressees)
+    return StoredTurn(turn, document.lane, document.position, document.asking)

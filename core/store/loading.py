@@ -13,7 +13,7 @@ from core.chat.message import Message
 from core.faq.entry import Entry
 from core.group import Asking, Group, Member, Profile, Reply, Undo, Week
 from core.group.quotes import openings_meant
-from core.matcher import Key
+from core.matcher import Embedding
 from core.store.documents import parse, parse_turn
 from core.windows.window import RECENT_TURNS
 
@@ -44,9 +44,9 @@ async def read_group(connection: Connection, row: sqlite3.Row) -> tuple[Group, d
 async def fill(group: Group, tables: dict[str, list[sqlite3.Row]]) -> None:
     def parse_all() -> None:
         group.faq.load({row["id"]: parse(Entry, row["doc"]) for row in tables["entries"]})
-        keys: dict[str, dict[str, Key]] = {}
+        keys: dict[str, dict[str, Embedding]] = {}
         for row in tables["wording_keys"]:
-            key = Key(row["text"], tuple(json.loads(row["words"])), np.frombuffer(row["vector"], np.float16))
+            key = Embedding(row["text"], tuple(json.loads(row["words"])), np.frombuffer(row["vector"], np.float16))
             keys.setdefault(row["id"], {})[row["wording"]] = key
         group.faq.keys.load(keys)
         group.members.load({row["id"]: parse(Member, row["doc"]) for row in tables["members"]})

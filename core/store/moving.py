@@ -33,7 +33,7 @@ def _retire(group: Group, new_id: str) -> None:
 def _renamed(entry: Entry, prefix: str) -> Entry:
     """Message ids start again in the new group, where an edit of its message 7 must not reach the old 7."""
 
-    entry = entry.with_each_said(lambda said: replace(said, id=said.id and prefix + said.id))
+    entry = entry.map_excerpts(lambda excerpt: replace(excerpt, id=excerpt.id and prefix + excerpt.id))
     if proposal := entry.proposal:
         proposal = replace(proposal, ranking=tuple(prefix + id_ for id_ in proposal.ranking))
     return replace(entry, id="", proposal=proposal)

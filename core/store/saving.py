@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from core.group import Group, Placed
+from core.group import Group, StoredTurn
 from core.group.quotes import opening
-from core.matcher import Key
+from core.matcher import Embedding
 from core.store.documents import dump, dump_turn
 from core.tracked import Tracked
 
@@ -48,13 +48,13 @@ def take_changes(group: Group) -> list[Statement]:
     return [(query, rows) for query, rows in statements if rows]
 
 
-def _turn_values(placed: Placed) -> list[tuple[Any, ...]]:
-    message = placed.turn.message
+def _turn_values(stored: StoredTurn) -> list[tuple[Any, ...]]:
+    message = stored.turn.message
     about = (message.time.timestamp(), message.member, message.sender, opening(message.text))
-    return [(placed.lane, placed.position, *about, dump_turn(placed))]
+    return [(stored.lane, stored.position, *about, dump_turn(stored))]
 
 
-def _key_values(keys: dict[str, Key]) -> list[tuple[Any, ...]]:
+def _key_values(keys: dict[str, Embedding]) -> list[tuple[Any, ...]]:
     return [
         (wording, key.text, json.dumps(key.words, ensure_ascii=False), key.vector.tobytes())
         for wording, key in keys.items()
