@@ -1,6 +1,7 @@
 """Settings, from config.yaml and from GROUPFAQ_ variables, which win."""
 
 import os
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
@@ -24,6 +25,10 @@ _PATH_KEYS = ("data_dir", "ca_file", "encoder", "verifier", "weights")
 class WindowSettings(Section):
     size: int = Field(10, ge=1, le=50)
     settle_seconds: float = Field(600, gt=0, le=86_400)
+
+
+class HintSettings(Section):
+    after_seconds: float = Field(120, gt=0, le=86_400)
 
 
 class WebSettings(Section):
@@ -53,11 +58,20 @@ class Settings(BaseSettings):
     mode: Mode = Mode.AUTO
     log_level: Literal["debug", "info", "warning"] = "info"
     window: WindowSettings = WindowSettings()
+    hints: HintSettings = HintSettings()
+    blocked_words: tuple[str, ...] = ()
     telegram: TelegramSettings = TelegramSettings()
     wechat: WeChatSettings = WeChatSettings()
     onebot: OneBotSettings = OneBotSettings()
     web: WebSettings = WebSettings()
     models: ModelSettings = ModelSettings()
+
+    @field_validator("blocked_words", mode="before")
+    @classmethod
+    def _as_words(cls, words: object) -> object:
+        """A variable holds `one, two words` or `["one", "two words"]`."""
+        listed = words if isinstance(words, list | tuple) else re.split(r"[,，;；、\n]", str(words).strip("[]"))
+        return tuple(filter(None, (str(word).strip(" \"'") for word in listed)))
 
     @classmethod
     def settings_customise_sources(
@@ -75,7 +89,8 @@ class Settings(BaseSettings):
         return self.data_dir.expanduser() / "groupfaq.db"
 
     def rules(self, importing: bool = False) -> Rules:
-        return Rules(self.window.size, timedelta(seconds=self.window.settle_seconds), self.mode, importing)
+        settle, hint_after = (timedelta(seconds=s) for s in (self.window.settle_seconds, self.hints.after_seconds))
+        return Rules(self.window.size, settle, self.mode, importing, hint_after, self.blocked_words)
 
 
 def load_settings(file: Path | None = None) -> Settings:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from core.chat.turn import Turn
 from core.faq.entry import Entry
-from core.group import Reply
+from core.group.reply import Reply
 from core.matcher import Match
 from core.ranker import Status
 

@@ -9,7 +9,7 @@ from core.chat.events import Banned, ChatEvent, Edited, Joined, Recalled, Thumbe
 from core.chat.message import MAX_TEXT_LENGTH, Kind, Message, placeholder_kind
 from core.chat.text import language_of
 from core.chat.turn import Turn, make_turn
-from core.group import CHAT_LANES, FILE_LANES, RETENTION, Asking, Group, Member, Mode, member_key
+from core.group import CHAT_LANES, FILE_LANES, RETENTION, Group, Member, Mode, member_key
 from core.group.quotes import resolve_quote
 from core.learning import withdrawal
 from core.learning.closed import learn
@@ -19,6 +19,7 @@ from core.outcomes import Asked, Closed, Outcome
 from core.ranker import Status, Verdict
 from core.recognizer import Reading
 from core.replies import feedback, speaking
+from core.windows.asking import Asking
 from core.windows.window import RECENT_TURNS, Window, answered_at_once, continues, joined, lead_in
 
 GIVE_UP = timedelta(hours=24)
@@ -34,6 +35,8 @@ class Rules:
     default_mode: Mode = Mode.AUTO
     # An import has windows of its own, beside the live ones, and never replies.
     importing: bool = False
+    hint_after: timedelta = timedelta(seconds=120)
+    blocked_words: tuple[str, ...] = ()
 
     @property
     def lanes(self) -> str:

@@ -16,7 +16,12 @@ from core.pipeline import RELATED
 
 _ADMINS_ONLY = {Command.SAVE, Command.FIX, Command.DROP, Command.IGNORE, Command.MODE}
 _UNANSWERED_LISTED = 8
-_MODES = {mode.value: mode for mode in Mode} | {"自动": Mode.AUTO, "问答": Mode.ASKED, "静默": Mode.LISTEN}
+_MODES = {mode.value: mode for mode in Mode} | {
+    "自动": Mode.AUTO,
+    "确定": Mode.SURE,
+    "问答": Mode.ASKED,
+    "静默": Mode.LISTEN,
+}
 
 
 def menu() -> dict[str, list[tuple[str, str]]]:

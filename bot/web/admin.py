@@ -13,7 +13,8 @@ from bot.web.pages import Paged, render
 from bot.web.site import Admin, Visit
 from core.faq.entry import Entry
 from core.faq.freshness import doubt
-from core.group import Group, Reply
+from core.group import Group
+from core.group.reply import Reply
 from core.ranker import Status
 
 router = APIRouter(prefix="/admin/{token}", include_in_schema=False)

@@ -10,8 +10,9 @@ from core.chat.text import Language
 @functools.cache
 def phrases(language: Language) -> dict[str, str]:
     """By "section.name"."""
-    sections = tomllib.loads((files(__name__) / f"{language}.toml").read_text(encoding="utf-8"))
-    return {f"{section}.{name}": text for section, texts in sections.items() for name, text in texts.items()}
+    documents = (tomllib.loads(file.read_text(encoding="utf-8")) for file in (files(__name__) / language).iterdir())
+    sections = (section for document in documents for section in document.items())
+    return {f"{section}.{name}": text for section, texts in sections for name, text in texts.items()}
 
 
 def say(language: Language, key: str, /, **values: object) -> str:

@@ -48,6 +48,25 @@ class ThumbedDown:
 
 
 @dataclass(frozen=True, slots=True)
+class ThumbedUp:
+    group: str
+    time: datetime
+    message_id: str
+    member: str
+    from_admin: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pinned:
+    """A message was pinned, or posted as the group's announcement. `by_admin` is about who did that."""
+
+    group: str
+    time: datetime
+    message: Message
+    by_admin: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Imported:
     """A ready question and answer from an FAQ file. `wordings` are further ways to ask it."""
 
@@ -62,4 +81,4 @@ class Imported:
     group_name: str = ""
 
 
-ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown
+ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown | ThumbedUp | Pinned

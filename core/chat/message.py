@@ -15,6 +15,7 @@ class Kind(StrEnum):
     VIDEO = "video"
     STICKER = "sticker"
     FILE = "file"
+    LOCATION = "location"
     OTHER = "other"
     SERVICE = "service"
 
@@ -25,7 +26,8 @@ _PLACEHOLDER_NAMES = {
     Kind.VIDEO: "视频 視頻 影片 video",
     Kind.STICKER: "表情 动画表情 動畫表情 表情包 贴图 貼圖 sticker gif",
     Kind.FILE: "文件 檔案 file",
-    Kind.OTHER: "位置 名片 红包 紅包 微信红包 转账 小程序 链接 連結 聊天记录 location contact poll",
+    Kind.LOCATION: "位置 location",
+    Kind.OTHER: "名片 红包 紅包 微信红包 转账 小程序 链接 連結 聊天记录 contact poll",
 }
 _PLACEHOLDERS = {f"[{name}]": kind for kind, names in _PLACEHOLDER_NAMES.items() for name in names.split()}
 
@@ -51,6 +53,14 @@ class Quote:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Media:
+    """A picture, file or place. `source` is what its platform needs to fetch it or to send it again."""
+
+    kind: Kind
+    source: str = ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
     """`text` leaves out anything quoted; code stands in backticks, and a hidden link as `label (url)`."""
@@ -64,6 +74,7 @@ class Message:
     group_name: str = ""
     topic: str = ""
     kind: Kind = Kind.TEXT
+    media: tuple[Media, ...] = ()
     reply_to: str | None = None
     quote: Quote | None = None
     mentions: tuple[Mention, ...] = ()

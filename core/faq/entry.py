@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+from core.chat.message import Media
 from core.chat.turn import Turn
 from core.faq.literal import digest
 
@@ -15,6 +16,7 @@ class Source(StrEnum):
     CHAT = "chat"
     ADMIN = "admin"
     FILE = "file"
+    NOTICE = "notice"
 
 
 class Hold(StrEnum):
@@ -42,6 +44,8 @@ class Excerpt:
     sender: str = ""
     link: str = ""
     from_admin: bool = False
+    # `text` has a placeholder for each.
+    media: tuple[Media, ...] = ()
 
     @staticmethod
     def of(turn: Turn) -> "Excerpt":
@@ -52,6 +56,8 @@ class Excerpt:
 @dataclass(frozen=True, slots=True)
 class Wording:
     parts: tuple[Excerpt, ...]
+    # Its text without greeting and back story, where that is shorter.
+    title: str = ""
 
     @property
     def text(self) -> str:
@@ -115,7 +121,7 @@ class Entry:
 
     @property
     def question(self) -> str:
-        return self.wordings[0].text
+        return self.wordings[0].title or self.wordings[0].text
 
     @property
     def name(self) -> str:

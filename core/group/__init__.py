@@ -9,7 +9,9 @@ from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.faq.faq import Faq
 from core.faq.literal import digest
+from core.group.reply import Reply
 from core.tracked import Tracked
+from core.windows.asking import Asking
 from core.windows.window import RECENT_TURNS, Window
 
 # How long messages are kept, and so how late a quoting answer may come.
@@ -20,6 +22,7 @@ CHAT_LANES, FILE_LANES = "chat:", "file:"
 
 class Mode(StrEnum):
     AUTO = "auto"
+    SURE = "sure"
     ASKED = "asked"
     LISTEN = "listen"
 
@@ -60,49 +63,6 @@ class StoredTurn:
     asking: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Asking:
-    """A question's window, as turn ids."""
-
-    id: str
-    lane: str
-    time: datetime
-    parts: tuple[str, ...]
-    before: tuple[str, ...] = ()
-    candidates: tuple[str, ...] = ()
-    turns_seen: int = 0
-    open: bool = True
-    reply_due: datetime | None = None
-    settle_due: datetime | None = None
-    # The entry that it was counted in, and the one that it was told it does not repeat.
-    entry: str = ""
-    not_entry: str = ""
-
-    @property
-    def turn_ids(self) -> tuple[str, ...]:
-        return (*self.before, *self.parts, *self.candidates)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Reply:
-    """An unasked reply, by the id of its question. One that listen mode held back is not `spoken`."""
-
-    asking: str
-    entry: str
-    lane: str
-    topic: str
-    time: datetime
-    asker: str
-    question: str
-    spoken: bool
-    # The position of the last turn before it.
-    after: int
-    message_id: str = ""
-    text: str = ""
-    objectors: tuple[str, ...] = ()
-    retracted: bool = False
-
-
 @dataclass(frozen=True, slots=True)
 class Undo:
     """The entries that an admin's action touched, by id; None where there was or is none."""
@@ -117,6 +77,7 @@ class Week:
     questions: int = 0
     entries: int = 0
     replies: int = 0
+    hints: int = 0
 
 
 def member_key(member: str, sender: str = "") -> str:
@@ -195,10 +156,12 @@ class Group:
             return None
         return Window(head, self.turns_of(asking.parts), self.turns_of(asking.before), self.turns_of(asking.candidates))
 
-    def count(self, time: datetime, questions: int = 0, entries: int = 0, replies: int = 0) -> None:
+    def count(self, time: datetime, questions: int = 0, entries: int = 0, replies: int = 0, hints: int = 0) -> None:
         monday = (time.date() - timedelta(days=time.weekday())).isoformat()
         week = self.weeks.get(monday, Week())
-        self.weeks[monday] = Week(week.questions + questions, week.entries + entries, week.replies + replies)
+        self.weeks[monday] = Week(
+            week.questions + questions, week.entries + entries, week.replies + replies, week.hints + hints
+        )
 
     def shrink(self) -> None:
         """After a commit, so that memory grows with the FAQ and not with the chat."""

@@ -8,10 +8,11 @@ from core.faq.entry import MAX_WORDINGS, Answer, Entry, Excerpt, Hold, Proposal,
 from core.faq.freshness import good_until
 from core.faq.hazards import contacts, is_sensitive
 from core.faq.literal import literal
-from core.group import Asking, Group
+from core.group import Group
 from core.learning.notices import say_the_same
 from core.matcher import Matcher
 from core.ranker import Status, Verdict
+from core.windows.asking import Asking
 from core.windows.window import Window
 
 NEWCOMER_PERIOD = timedelta(days=1)

@@ -8,7 +8,8 @@ from core.chat.text import fold
 from core.chat.turn import Turn
 from core.faq.entry import Hold
 from core.faq.literal import digest, literal
-from core.group import Group, Reply
+from core.group import Group
+from core.group.reply import Reply
 from core.learning.withdrawal import sent_to_review
 from core.outcomes import Retracted
 

@@ -6,12 +6,14 @@ from datetime import datetime, timedelta
 from core.faq.entry import Entry, Excerpt, Wording
 from core.faq.freshness import Doubt, staleness
 from core.faq.literal import digest, literal
-from core.group import RETENTION, Asking, Group, Mode, Reply
+from core.group import RETENTION, Group, Mode
+from core.group.reply import Reply
 from core.learning.closed import counted, is_contested
 from core.loading import Models
 from core.outcomes import Answered, Silent
 from core.ranker import Status
 from core.recognizer import Reading
+from core.windows.asking import Asking
 from core.windows.window import Window
 
 # For the rest of a split question.
@@ -56,7 +58,8 @@ def consider(
         time=now,
         asker=window.head.member,
         question=question,
-        spoken=mode is Mode.AUTO,
+        spoken=mode is not Mode.LISTEN,
+        answer=entry.answer.text if entry.answer else "",
         after=group.last_position,
     )
     for expired in [key for key, old in group.replies.items() if now - old.time > RETENTION]:

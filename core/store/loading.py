@@ -11,10 +11,12 @@ from aiosqlite import Connection
 from core.chat.events import Banned, ChatEvent, Edited, Recalled
 from core.chat.message import Message
 from core.faq.entry import Entry
-from core.group import Asking, Group, Member, Profile, Reply, Undo, Week
+from core.group import Group, Member, Profile, Undo, Week
 from core.group.quotes import openings_meant
+from core.group.reply import Reply
 from core.matcher import Embedding
 from core.store.documents import parse, parse_turn
+from core.windows.asking import Asking
 from core.windows.window import RECENT_TURNS
 
 _WHOLE_TABLES = ("entries", "wording_keys", "members", "replies", "undo", "weeks")
