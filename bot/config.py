@@ -2,7 +2,7 @@
 
 import os
 import re
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from adapters.settings import OneBotSettings, Section, TelegramSettings, WeChatSettings, require_url
 from core.errors import UserError
 from core.group import Mode
+from core.group.zones import zone_named
 from core.loading import ModelSettings
 from core.pipeline import Rules
 
@@ -56,6 +57,7 @@ class Settings(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("groupfaq", appauthor=False))
     mode: Mode = Mode.AUTO
+    timezone: str = ""
     log_level: Literal["debug", "info", "warning"] = "info"
     window: WindowSettings = WindowSettings()
     hints: HintSettings = HintSettings()
@@ -65,6 +67,14 @@ class Settings(BaseSettings):
     onebot: OneBotSettings = OneBotSettings()
     web: WebSettings = WebSettings()
     models: ModelSettings = ModelSettings()
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        try:
+            return name and zone_named(name).key
+        except UserError as error:
+            raise ValueError(str(error).rstrip(".")) from None
 
     @field_validator("blocked_words", mode="before")
     @classmethod
@@ -87,6 +97,10 @@ class Settings(BaseSettings):
     @property
     def database(self) -> Path:
         return self.data_dir.expanduser() / "groupfaq.db"
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return zone_named(self.timezone) if self.timezone else None
 
     def rules(self, importing: bool = False) -> Rules:
         settle, hint_after = (timedelta(seconds=s) for s in (self.window.settle_seconds, self.hints.after_seconds))

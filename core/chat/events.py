@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from core.chat.message import Message
+from core.chat.message import Message, mend_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,9 @@ class Joined:
     group: str
     time: datetime
     member: str
+
+    def __post_init__(self) -> None:
+        mend_text(self, "member")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,15 @@ class Imported:
     author: str = ""
     times_asked: int = 1
     group_name: str = ""
+    # The group id that the row itself gives, whichever group it is imported into.
+    named_group: str = ""
+    # False where the file has no place for wordings, so that it says nothing about them.
+    lists_wordings: bool = True
+    # Only a row of an export has `confirmed`, and tells the rest. Any other row is an admin's own word.
+    confirmed: datetime | None = None
+    source: str = ""
+    vouched: bool = True
+    stale: bool = False
 
 
 ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown | ThumbedUp | Pinned

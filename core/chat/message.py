@@ -37,12 +37,21 @@ def placeholder_kind(text: str) -> Kind | None:
     return _PLACEHOLDERS.get(text.strip().lower())
 
 
+def mend_text(record: object, *fields: str) -> None:
+    """Half of an emoji, as a cut in UTF-16 leaves it, can be neither tokenized nor stored."""
+    for name in fields:
+        object.__setattr__(record, name, getattr(record, name).encode("utf-8", "replace").decode("utf-8"))
+
+
 @dataclass(frozen=True, slots=True)
 class Mention:
     """A member whom the platform marks as named. `text` is the name with its "@", if the message's text holds it."""
 
     text: str
     member: str = ""
+
+    def __post_init__(self) -> None:
+        mend_text(self, "text", "member")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +61,9 @@ class Quote:
     sender: str
     text: str
 
+    def __post_init__(self) -> None:
+        mend_text(self, "sender", "text")
+
 
 @dataclass(frozen=True, slots=True)
 class Media:
@@ -59,6 +71,9 @@ class Media:
 
     kind: Kind
     source: str = ""
+
+    def __post_init__(self) -> None:
+        mend_text(self, "source")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,11 +100,11 @@ class Message:
     to_bot: bool = False
     # When it reached the bot; a log has no such time.
     received: datetime | None = None
+    # Pasted without a date, so that `time` differs from one paste to the next.
+    time_guessed: bool = False
 
     def __post_init__(self) -> None:
-        # Half of an emoji, as a cut in UTF-16 leaves it, can be neither tokenized nor stored.
-        for name in ("text", "sender", "group_name"):
-            object.__setattr__(self, name, getattr(self, name).encode("utf-8", "replace").decode("utf-8"))
+        mend_text(self, "text", "sender", "sender_id", "group_name")
 
     @property
     def member(self) -> str:

@@ -1,15 +1,17 @@
 """All that the bot knows about one group. The store loads it, the pipeline changes it, and the store commits it."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from enum import StrEnum
 
+from core.chat.message import mend_text
 from core.chat.text import Language
 from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.faq.faq import Faq
 from core.faq.literal import digest
 from core.group.reply import Reply
+from core.group.zones import zone_named
 from core.tracked import Tracked
 from core.windows.asking import Asking
 from core.windows.window import RECENT_TURNS, Window
@@ -43,6 +45,11 @@ class Profile:
     moved_to: str = ""
     read_token: str = ""
     admin_token: str = ""
+    # Empty for the instance's.
+    timezone: str = ""
+
+    def __post_init__(self) -> None:
+        mend_text(self, "name")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +93,9 @@ def member_key(member: str, sender: str = "") -> str:
 
 
 class Group:
-    def __init__(self, group_id: str) -> None:
+    def __init__(self, group_id: str, default_zone: tzinfo | None = None) -> None:
         self.id = group_id
+        self._default_zone = default_zone
         self.profile = Profile()
         self.faq = Faq()
         self.members: Tracked[Member] = Tracked()
@@ -104,6 +112,14 @@ class Group:
         # Turns from the store. Readings are not stored, since they belong to one version of the models.
         self.unread: set[str] = set()
         self._open: dict[str, None] = {}
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return zone_named(self.profile.timezone) if self.profile.timezone else self._default_zone
+
+    def local(self, time: datetime) -> datetime:
+        """Where no zone is set, a time keeps the one that it came with: its log's, or the machine's."""
+        return time.astimezone(zone) if (zone := self.zone) else time
 
     def mode(self, topic: str, default: Mode) -> Mode:
         return self.profile.modes.get(topic) or self.profile.modes.get("") or default
