@@ -22,5 +22,6 @@ _WRITERS = {Format.JSONL: as_json_lines, Format.CSV: as_csv, Format.MD: as_markd
 
 
 def render(entries: Sequence[ExportedEntry], format: Format) -> bytes:
+    in_order = sorted(entries, key=lambda entry: entry.group)
     # Excel takes a CSV file for UTF-8 only where it starts with a byte-order mark.
-    return _WRITERS[format](entries).encode("utf-8-sig" if format == Format.CSV else "utf-8")
+    return _WRITERS[format](in_order).encode("utf-8-sig" if format == Format.CSV else "utf-8")

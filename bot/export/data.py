@@ -1,4 +1,4 @@
-"""The formats that hold everything, and that `groupfaq import` reads back."""
+"""The formats that hold every wording, and that `groupfaq import` reads back."""
 
 import csv
 import io
@@ -8,7 +8,19 @@ from collections.abc import Sequence
 from adapters.history.cells import protect
 from bot.export.entry import ExportedEntry
 
-_COLUMNS = ["question", "answer", "answered", "times_asked", "group", "group_name", "id"]
+_COLUMNS = [
+    "question",
+    "answer",
+    "answered",
+    "stale",
+    "times_asked",
+    "group",
+    "group_name",
+    "id",
+    "confirmed",
+    "source",
+    "approved",
+]
 
 
 def as_json_lines(entries: Sequence[ExportedEntry]) -> str:
@@ -24,7 +36,7 @@ def as_csv(entries: Sequence[ExportedEntry]) -> str:
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow([*columns, *(f"wording_{number + 1}" for number in range(most_wordings))])
     for entry in entries:
-        fields = _fields(entry)
+        fields = _fields(entry) | {"approved": "yes" if entry.approved else "no"}
         cells = [*(str(fields.get(column, "")) for column in columns), *entry.wordings]
         writer.writerow([*map(protect, cells), *[""] * (most_wordings - len(entry.wordings))])
     return file.getvalue()
@@ -38,6 +50,10 @@ def _fields(entry: ExportedEntry) -> dict[str, str | int]:
         "question": entry.question,
         "answer": entry.answer,
         "answered": entry.answered.isoformat(),
+        "stale": entry.stale or "",
         "times_asked": entry.times_asked,
+        "confirmed": (entry.confirmed or entry.answered).isoformat(),
+        "source": entry.source,
+        "approved": entry.approved,
         **({"author": entry.author} if entry.author else {}),
     }

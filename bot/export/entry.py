@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.clock import local_now
+from core.chat.printable import printable
+from core.faq.entry import Source
+from core.faq.freshness import Doubt, staleness
+from core.faq.literal import digest
 from core.group import Group
+from core.learning.editing import is_passage, other_wordings
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,22 +25,37 @@ class ExportedEntry:
     answered: datetime
     times_asked: int
     author: str = ""
+    confirmed: datetime | None = None
+    stale: Doubt | None = None
+    source: Source = Source.CHAT
+    # An admin wrote or approved the answer.
+    approved: bool = False
+    is_passage: bool = False
+    # The same whatever is edited, and whichever groups share the file.
+    anchor: str = ""
 
 
 def exported(group: Group, authors: bool = False) -> list[ExportedEntry]:
-    """The published entries, most asked first."""
+    """The published entries by id, so that one export differs from the last only where an entry does."""
+    now, tag = local_now(), digest(group.profile.former_id or group.id)[:6]
     return [
         ExportedEntry(
             group=group.id,
-            group_name=group.profile.name,
+            group_name=printable(group.profile.name),
             id=entry.id,
-            question=entry.question,
-            wordings=tuple(wording.text for wording in entry.wordings[1:]),
-            answer=entry.answer.text,
-            answered=entry.answer.time,
+            question=printable(entry.question),
+            wordings=tuple(map(printable, other_wordings(entry))),
+            answer=printable(entry.answer.text),
+            answered=group.local(entry.answer.time),
             times_asked=entry.times_asked,
-            author=entry.answer.author if authors else "",
+            author=printable(entry.answer.author) if authors else "",
+            confirmed=entry.confirmed and group.local(entry.confirmed),
+            stale=staleness(entry, now),
+            source=entry.answer.source,
+            approved=entry.answer.vouched,
+            is_passage=is_passage(entry),
+            anchor=f"q{entry.id}-{tag}",
         )
-        for entry in group.faq.published()
+        for entry in sorted(group.faq.published(), key=lambda entry: int(entry.id))
         if entry.answer
     ]

@@ -1,17 +1,19 @@
 """What admins do to entries, from the chat or the web page. Each action can be undone."""
 
-import functools
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from core.chat.message import MAX_TEXT_LENGTH
 from core.errors import UserError
-from core.faq.entry import MAX_WORDINGS, Answer, Entry, Excerpt, Source, Wording
+from core.faq.entry import Answer, Entry, Excerpt, Source, Wording
+from core.faq.hazards import is_sensitive
 from core.faq.literal import literal
-from core.group import Group, Undo
-from core.learning.closed import published, with_wording
-
-_UNDO_DEPTH = 20
+from core.group import Group
+from core.learning import undoing
+from core.learning.closed import published
+from core.learning.editing import is_passage, reworded, same_text, with_passage
 
 
 class Outdated(UserError):
@@ -21,8 +23,13 @@ class Outdated(UserError):
         super().__init__("That entry has changed or is gone. Look at it again.")
 
 
+class BadLength(UserError):
+    def __init__(self) -> None:
+        super().__init__(f"A question or an answer needs 1 to {MAX_TEXT_LENGTH:,} characters.")
+
+
 class Curator:
-    """Each action returns the id that undoes it."""
+    """Each action returns the id that undoes it, or "" where it changed nothing."""
 
     def __init__(self, group: Group, now: datetime) -> None:
         self._group = group
@@ -30,7 +37,7 @@ class Curator:
 
     def typed(self, text: str, member: str = "", sender: str = "") -> Excerpt:
         if not 0 < len(text.strip()) <= MAX_TEXT_LENGTH:
-            raise UserError(f"A question or an answer needs 1 to {MAX_TEXT_LENGTH:,} characters.")
+            raise BadLength
         return Excerpt(text.strip(), self._now, member=member, sender=sender, from_admin=True)
 
     def unchanged(self, entry_id: str, stamp: str) -> Entry:
@@ -49,36 +56,40 @@ class Curator:
 
     def approve(self, entry_id: str, pick: str | None = None) -> str:
         """Publish the proposed answer, or the message `pick` from the chat around it."""
-        entry = self._entry(entry_id)
-        if not entry.proposal:
-            raise Outdated
-        answer = entry.proposal.answer
-        if pick is not None:
-            answer = replace(answer, parts=tuple(excerpt for excerpt in entry.proposal.context if excerpt.id == pick))
-        if not answer.parts:
-            raise Outdated
-        return self._commit({entry_id: self._vouched(entry, answer)})
+        return self._commit({entry_id: self._approved(self._entry(entry_id), pick)})
 
     def reject(self, entry_id: str) -> str:
         """Throw the proposal away. An entry that was never published goes with it."""
-        entry = self._entry(entry_id)
-        if not entry.proposal:
-            raise Outdated
-        return self._commit({entry_id: replace(entry, proposal=None) if entry.last_published else None})
+        return self._commit({entry_id: _rejected(self._entry(entry_id))})
 
-    def edit(self, entry_id: str, answer: Excerpt, wordings: list[Excerpt] | None = None) -> str:
-        """Publish it with this answer and, if given, these wordings. Unchanged text keeps its author and date."""
-        entry = self._entry(entry_id)
+    def review(self, stamps: Mapping[str, str], approve: bool) -> tuple[str, int]:
+        """Approve or reject several entries as one action. Also returns how many had changed, and were left."""
+        after: dict[str, Entry | None] = {}
+        for entry_id, stamp in stamps.items():
+            with suppress(Outdated):
+                entry = self.unchanged(entry_id, stamp)
+                after[entry_id] = self._approved(entry) if approve else _rejected(entry)
+        return self._commit(after), len(stamps) - len(after)
+
+    def edit(self, entry_id: str, answer: Excerpt, wordings: list[Excerpt] | None = None, held: bool = False) -> str:
+        """Publish it with this answer and, if given, this question and other wordings.
+
+        Unchanged text keeps its author and date. What waits beside a published answer goes on waiting, unless it is
+        the `held` answer that was edited.
+        """
+        old = entry = self._entry(entry_id)
         if wordings:
-            # A form shows each wording on one line.
-            known = {tuple(wording.text.split()): wording for wording in entry.wordings}
-            distinct: dict[str, Wording] = {}
-            for excerpt in wordings:
-                distinct.setdefault(literal(excerpt.text), known.get(tuple(excerpt.text.split()), Wording((excerpt,))))
-            entry = replace(entry, wordings=tuple(distinct.values()))
-        shown = [entry.answer, entry.proposal.answer if entry.proposal else None]
-        same = next((old for old in shown if old and old.text == answer.text), None)
-        return self._commit({entry_id: self._vouched(entry, same or Answer((answer,), source=Source.ADMIN))})
+            entry = reworded(entry, wordings[0], wordings[1:])
+        if is_passage(old) and entry.question == old.question and not same_text(old.wordings[0].text, answer.text):
+            entry = with_passage(entry, answer)
+        if wordings and not held and old.answer and same_text(old.answer.text, answer.text):
+            # Mending a wording does not say that the answer is still true.
+            return self._commit({entry_id: entry})
+        proposed = old.proposal.answer if old.proposal else None
+        same = next((one for one in (old.answer, proposed) if one and same_text(one.text, answer.text)), None)
+        waiting = old.proposal if old.answer and not held and same is not proposed else None
+        entry = self._vouched(entry, same or Answer((answer,), source=Source.ADMIN))
+        return self._commit({entry_id: replace(entry, proposal=waiting)})
 
     def confirm(self, entry_id: str) -> str:
         """ "Still true." """
@@ -93,13 +104,16 @@ class Curator:
         if entry_id == into_id:
             raise UserError("An entry cannot be merged with itself.")
         answers = [*into.history, *entry.history, *filter(None, [entry.answer if into.answer else None])]
+        known = {literal(wording.text) for wording in into.wordings}
+        gained = (w for w in entry.wordings if literal(w.text) not in known and not is_sensitive(w.text))
         merged = replace(
-            functools.reduce(with_wording, entry.wordings[:MAX_WORDINGS], into),
+            into,
+            wordings=(*into.wordings, *gained),
             times_asked=into.times_asked + entry.times_asked,
             last_asked=max(into.last_asked, entry.last_asked),
             answer=into.answer or entry.answer,
             confirmed=into.confirmed if into.answer else entry.confirmed,
-            proposal=into.proposal or (None if into.answer else entry.proposal),
+            proposal=into.proposal or (None if into.answer and not entry.answer else entry.proposal),
             history=tuple(sorted(answers, key=lambda answer: answer.time)),
         )
         return self._commit({into_id: merged, entry_id: None})
@@ -107,12 +121,13 @@ class Curator:
     def delete(self, entry_id: str) -> str:
         return self._commit({self._entry(entry_id).id: None})
 
-    def undo(self, undo_id: str) -> None:
-        undo, entries = self._group.undo.get(undo_id), self._group.faq.entries
-        if not undo or any(_content(entries.get(id_)) != _content(entry) for id_, entry in undo.after.items()):
+    def undo(self, undo_id: str) -> int:
+        """Returns how many of its entries have changed since, and were left as they are."""
+        undo = self._group.undo.get(undo_id)
+        if not undo or not (restorable := undoing.undoable(self._group, undo)):
             raise Outdated
-        self._apply(undo.before)
-        del self._group.undo[undo_id]
+        undoing.take_back(self._group, undo_id)
+        return len(undo.after) - len(restorable)
 
     def _entry(self, entry_id: str) -> Entry:
         if entry_id not in self._group.faq.entries:
@@ -123,27 +138,21 @@ class Curator:
         answer = replace(answer, vouched=True, asking=answer.asking or entry.name)
         return replace(published(entry, answer), confirmed=self._now)
 
-    def _commit(self, after: dict[str, Entry | None]) -> str:
-        before = {entry_id: self._group.faq.entries.get(entry_id) for entry_id in after}
-        self._apply(after)
-        # From the entries' counter, which never repeats: a stale undo button must not undo a later action.
-        self._group.faq.last_id += 1
-        undo_id = str(self._group.faq.last_id)
-        self._group.undo[undo_id] = Undo(self._now, before, after)
-        for old in sorted(self._group.undo, key=int)[:-_UNDO_DEPTH]:
-            del self._group.undo[old]
-        return undo_id
+    def _approved(self, entry: Entry, pick: str | None = None) -> Entry:
+        if not entry.proposal:
+            raise Outdated
+        answer = entry.proposal.answer
+        if pick is not None:
+            answer = replace(answer, parts=tuple(excerpt for excerpt in entry.proposal.context if excerpt.id == pick))
+        if not answer.parts:
+            raise Outdated
+        return self._vouched(entry, answer)
 
-    def _apply(self, entries: dict[str, Entry | None]) -> None:
-        faq = self._group.faq
-        for entry_id, entry in entries.items():
-            if entry is None:
-                faq.remove(entry_id)
-                continue
-            if entry.answer and not (entry_id in faq.entries and faq.entries[entry_id].last_published):
-                self._group.count(self._now, entries=1)
-            faq.put(entry)
+    def _commit(self, after: Mapping[str, Entry | None]) -> str:
+        return undoing.commit(self._group, after, self._now)
 
 
-def _content(entry: Entry | None) -> object:
-    return entry and (entry.answer, entry.proposal)
+def _rejected(entry: Entry) -> Entry | None:
+    if not entry.proposal:
+        raise Outdated
+    return replace(entry, proposal=None) if entry.last_published else None

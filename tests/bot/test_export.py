@@ -1,12 +1,17 @@
 from dataclasses import replace
+from datetime import timedelta
 from html.parser import HTMLParser
 
-from hypothesis import given
+import pytest
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.export import ExportedEntry, Format, render
+from bot.clock import local_now
+from bot.export import ExportedEntry, Format, exported, render
+from core.group import Group
 from tests.chat import START
+from tests.entries import put
 
 ENTRY = ExportedEntry("g", "群", "1", "question", ("another wording",), "answer", START, 1)
 PIECES = [
@@ -17,6 +22,7 @@ PIECES = [
     "\n",
     "\n\n",
     "```",
+    "``````",
     "`",
     "*a*",
     "---",
@@ -40,6 +46,8 @@ def as_html(entry, format):
     return MarkdownIt().render(text) if format is Format.MD else text
 
 
+@example("", "``````<img src=x onerror=alert(1)>```", Format.MD)
+@example("", "```\n```\n<img src=x>\n```", Format.MD)
 @given(TEXTS, TEXTS, st.sampled_from([Format.MD, Format.HTML]))
 def test_members_text_adds_nothing_but_code_and_web_links(question, answer, format):
     def structure(entry):
@@ -47,8 +55,47 @@ def test_members_text_adds_nothing_but_code_and_web_links(question, answer, form
 
     entry = replace(ENTRY, question=f"q{question}", answer=f"{answer}a", group_name=f"g{question}")
     assert structure(entry) == structure(ENTRY)
-    assert all(a["href"].startswith(("https://", "#")) for tag, a in tags(as_html(entry, format)) if tag == "a")
+    assert all(
+        a.get("href", "#").startswith(("https://", "#")) for tag, a in tags(as_html(entry, format)) if tag == "a"
+    )
 
 
-def test_pages_show_one_wording_and_data_files_all():
-    assert [format for format in Format if b"another wording" in render([ENTRY], format)] == [Format.JSONL, Format.CSV]
+def text_of(group, format):
+    return render(exported(group), format).decode("utf-8")
+
+
+@pytest.mark.parametrize("format", Format)
+def test_an_export_shows_staleness_and_passes_on_no_terminal_escape(format):
+    group, mark = Group("g"), {Format.JSONL: '"stale": "old"', Format.CSV: '"old"'}.get(format, "may be outdated")
+    put(group, "Fresh?\x1b[2J", "Yes\x9b2J", time=local_now())
+    assert not [text for text in (mark, "\x1b", "\x9b", "\\u001b") if text in text_of(group, format)]
+    put(group, "Old?", "Yes", time=local_now() - timedelta(days=400))
+    assert text_of(group, format).count(mark) == 1
+
+
+@pytest.mark.parametrize("format", [Format.MD, Format.HTML])
+def test_order_and_anchors_outlast_askings_edits_and_other_groups(format):
+    def anchors(*groups):
+        text = render([entry for group in groups for entry in exported(group)], format).decode("utf-8")
+        return [fields["id"] for tag, fields in tags(text) if tag in ("a", "article") and "id" in fields]
+
+    group, other = Group("g"), Group("h")
+    entries = [put(one, f"Question {n}?", "Yes") for one in (group, other) for n in range(11)]
+    before = anchors(group)
+    group.faq.put(replace(entries[5], times_asked=9, wordings=entries[6].wordings))
+    group.faq.remove(entries[0].id)
+    assert anchors(other, group)[:10] == before[1:]
+    assert len(set(anchors(other, group))) == 21
+
+
+@pytest.mark.parametrize("format", [Format.MD, Format.HTML])
+def test_a_notice_is_shown_once_with_its_date(format):
+    put(group := Group("g"), "泳池九点开放。", "泳池九点开放。")
+    assert (text_of(group, format).count("泳池九点开放"), "2026-03-02 的通知" in text_of(group, format)) == (1, True)
+
+
+def test_a_title_is_the_question_and_its_full_text_a_wording():
+    put(group := Group("g"), "Hi all, where do I pay?", "Here", "How to pay", title="where do I pay?")
+    (entry,) = exported(group)
+    assert (entry.question, entry.wordings) == ("where do I pay?", ("Hi all, where do I pay?", "How to pay"))
+    assert "How to pay" not in text_of(group, Format.MD)
