@@ -1,10 +1,11 @@
 """What the bot needs from a chat platform."""
 
-from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.chat.events import ChatEvent
+from core.chat.message import Media
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,12 @@ class Outgoing:
     topic: str = ""
     reply_to: str | None = None
     buttons: tuple[tuple[Button, ...], ...] = ()
+    # A button under the message, where the platform has them. A press arrives as a ThumbedDown.
+    dismiss_label: str = ""
+    # Sent after the text, where the platform can.
+    media: tuple[Media, ...] = ()
+    # The pictures that are held, by source, for a platform that does not keep them.
+    pictures: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +95,11 @@ class Adapter(Protocol):
         ...
 
     async def retract(self, chat: str, message_id: str) -> None:
-        """Delete one of the bot's messages, where the platform can."""
+        """Delete one of the bot's messages and the media that followed it, where the platform can."""
+        ...
+
+    async def fetch(self, media: Media, limit_bytes: int) -> bytes | None:
+        """A picture from this platform. None for anything else, past the limit, and on any failure."""
         ...
 
     async def is_admin(self, group: str, member: str) -> bool:
