@@ -13,15 +13,14 @@ from starlette.exceptions import HTTPException
 
 from adapters.base import Adapter
 from bot.config import Settings
-from bot.web import actions, admin, members
-from bot.web.guards import Guard, refusal
+from bot.web import actions, admin, editor, imports, members, sharing
+from bot.web.guards import Guard
 from bot.web.pages import language_for, render
+from bot.web.refusals import explain
 from bot.web.site import Site
 from bot.wording import say
 from core.errors import UserError
-from core.learning.curation import Outdated
 from core.loading import Models
-from core.store.database import StoreUnavailable
 from core.store.store import Store
 
 
@@ -38,10 +37,10 @@ def make_app(settings: Settings, store: Store, models: Models, adapters: Sequenc
     app.state.site = site
     app.middleware("http")(Guard())
     app.mount("/static", StaticFiles(packages=[("bot.web", "static")]))
-    for router in (members.router, admin.router, actions.router):
-        app.include_router(router)
+    for part in (members, admin, actions, editor, imports, sharing):
+        app.include_router(part.router)
     for error in (HTTPException, RequestValidationError, UserError):
-        app.add_exception_handler(error, _explain)
+        app.add_exception_handler(error, explain)
 
     @app.get("/", include_in_schema=False)
     async def front(request: Request) -> Response:
@@ -55,11 +54,3 @@ def make_app(settings: Settings, store: Store, models: Models, adapters: Sequenc
         return JSONResponse({"ok": healthy, "platforms": states}, 200 if healthy else 503)
 
     return app
-
-
-async def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return refusal(request, error.status_code)
-    if isinstance(error, Outdated | StoreUnavailable):
-        return refusal(request, 409 if isinstance(error, Outdated) else 503)
-    return refusal(request, 400, str(error) if isinstance(error, UserError) else "")

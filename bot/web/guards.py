@@ -3,12 +3,10 @@
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
 
 from bot.rates import RateLimit
-from bot.web.pages import language_for, render
+from bot.web.refusals import refusal
 from bot.web.site import client_of
-from bot.wording import phrases, say
 from core.guarded import log_failure
 
 REQUESTS_A_MINUTE = 600
@@ -48,11 +46,3 @@ class Guard:
             return 411
         limit = MAX_UPLOAD_BYTES if request.url.path.endswith("/import") else MAX_FORM_BYTES
         return 413 if int(request.headers.get("content-length", 0)) > limit else None
-
-
-def refusal(request: Request, status: int, text: str = "") -> Response:
-    key = f"error.{status}" if f"error.{status}" in phrases("en") else "error.400"
-    text = text or say(language_for(request), key)
-    if request.url.path.startswith("/api/"):
-        return JSONResponse({"detail": text}, status)
-    return render(request, "message", status, text=text)

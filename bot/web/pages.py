@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
 from fastapi import Request
@@ -12,9 +13,10 @@ from fastapi.responses import HTMLResponse
 
 from bot.clock import local_now
 from bot.markup import rich_text
-from bot.wording import say
+from bot.wording import say, shortened
 from core.chat.text import Language
 from core.faq.freshness import doubt, staleness
+from core.learning.editing import is_passage
 
 PAGE_SIZE = 50
 _LANGUAGE = re.compile(r"\b(zh|en)\b")
@@ -26,8 +28,8 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["rich"] = rich_text
-_templates.globals.update(doubt=doubt, staleness=staleness)
+_templates.filters.update(rich=rich_text, short=shortened)
+_templates.globals.update(doubt=doubt, staleness=staleness, is_passage=is_passage)
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,16 @@ def language_for(request: Request) -> Language:
     return "zh" if found and found[1] == "zh" else "en"
 
 
+def _this_page(request: Request, **changes: object) -> str:
+    """Keeps the search and the place, and drops word of the last action."""
+    kept = {name: value for name, value in request.query_params.items() if name in ("q", "page", "back", "held")}
+    return f"?{urlencode(kept | changes)}"
+
+
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     language = language_for(request)
     common = {"request": request, "language": language, "t": partial(say, language), "now": local_now()}
+    values["this_page"] = partial(_this_page, request)
     response = HTMLResponse(_templates.get_template(f"{template}.html").render(common | values), status)
     if "lang" in request.query_params:
         response.set_cookie("lang", language, max_age=365 * 86_400, httponly=True)

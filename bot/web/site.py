@@ -1,5 +1,6 @@
 """Who may see what. A request reaches a group only through one of its two links, never by an id."""
 
+import asyncio
 import hmac
 import secrets
 from collections.abc import Callable
@@ -7,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Request
-from starlette.datastructures import FormData
 
 from bot.config import Settings
 from bot.rates import RateLimit
+from bot.web.search import search
 from bot.web.uploads import Upload
 from core.faq.entry import Entry
 from core.group import Group
@@ -19,8 +20,6 @@ from core.store.store import Store
 
 SEARCHES_A_MINUTE = 60
 MAX_QUERY_LENGTH = 500
-MAX_FIELD_BYTES = 8 * 2**20
-_SEARCH_RESULTS = 10
 
 Result = TypeVar("Result")
 
@@ -32,6 +31,8 @@ class Site:
     models: Models
     # The latest of each group.
     uploads: dict[str, Upload] = field(default_factory=dict)
+    # Where each of the latest forms led, by its digest.
+    sent: dict[str, asyncio.Future[str]] = field(default_factory=dict)
     searches: RateLimit = field(default_factory=lambda: RateLimit(SEARCHES_A_MINUTE, 60))
     form_key: bytes = field(default_factory=secrets.token_bytes)
 
@@ -48,14 +49,14 @@ class Visit:
         return await self.site.store.update(self.group_id, use)
 
     async def entries(self, query: str) -> list[Entry]:
-        """The closest to the query, or without one, all that are published."""
+        """What the query finds, or without one, all that are published."""
         if not query.strip():
             return await self.with_group(lambda group: group.faq.published())
         if len(query) > MAX_QUERY_LENGTH:
             raise HTTPException(413)
         if not self.site.searches.allows(client_of(self.request)):
             raise HTTPException(429)
-        return await self.with_group(lambda group: group.faq.search(self.site.models.matcher, query, _SEARCH_RESULTS))
+        return await self.with_group(lambda group: search(group.faq, self.site.models.matcher, query))
 
     @property
     def form_token(self) -> str:
@@ -78,26 +79,9 @@ async def _as_member(request: Request, token: str) -> Visit:
     return await _visit(request, token, admin=False)
 
 
-async def _as_admin(request: Request, token: str) -> Visit:
+async def as_admin(request: Request, token: str) -> Visit:
     return await _visit(request, token, admin=True)
 
 
 Member = Annotated[Visit, Depends(_as_member)]
-Admin = Annotated[Visit, Depends(_as_admin)]
-
-
-async def _posted(visit: Admin) -> FormData:
-    """The body is read only once the link is known to be good."""
-    form = await visit.request.form(max_files=1, max_fields=20, max_part_size=MAX_FIELD_BYTES)
-    if not hmac.compare_digest(typed(form, "form_token").encode(), visit.form_token.encode()):
-        await form.close()
-        raise HTTPException(403)
-    return form
-
-
-Posted = Annotated[FormData, Depends(_posted)]
-
-
-def typed(form: FormData, name: str) -> str:
-    value = form.get(name)
-    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+Admin = Annotated[Visit, Depends(as_admin)]

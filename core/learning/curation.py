@@ -1,6 +1,6 @@
 """What admins do to entries, from the chat or the web page. Each action can be undone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -45,13 +45,17 @@ class Curator:
             raise Outdated
         return entry
 
-    def add(self, question: Wording, answer: Answer, entry_id: str = "") -> str:
-        """Publish the pair: in the named entry, or in one with the same wording, or as a new one."""
+    def add(self, question: Wording, answer: Answer, entry_id: str = "", others: Sequence[Excerpt] = ()) -> str:
+        """Publish the pair: in the named entry, or in one with the same wording, or as a new one.
+
+        `others` are further wordings.
+        """
         faq = self._group.faq
         entry = faq.entries.get(entry_id) or faq.word_for_word(question.text)
         if entry is None:
             faq.last_id += 1
             entry = Entry(str(faq.last_id), (question,), self._now)
+        entry = replace(entry, wordings=(*entry.wordings, *(Wording((other,)) for other in others)))
         return self._commit({entry.id: self._vouched(entry, answer)})
 
     def approve(self, entry_id: str, pick: str | None = None) -> str:

@@ -20,6 +20,7 @@ from core.group import Mode
 from core.pipeline import Rules
 from core.replaying import take_log
 from tests.chat import HOURS, PHONE, PHONE_ANSWER, Chat
+from tests.entries import put
 
 SCRIPT = '<script>window.ran = true</script><img src=x onerror="window.ran = true">'
 
@@ -38,9 +39,14 @@ class Site:
     def questions(self):
         return sorted(self.group(lambda group: [entry.question for entry in group.faq.published()]))
 
+    def put(self, *texts, **fields):
+        return self.group(lambda group: put(group, *texts, **{"time": local_now(), **fields}))
+
+    def form_token(self):
+        return re.search(r'name="form_token" value="(\w+)"', self.http.get(f"{self.admin}/new").text)[1]
+
     def post(self, path, **fields):
-        token = re.search(r'name="form_token" value="(\w+)"', self.http.get(f"{self.admin}/new").text)[1]
-        return self.http.post(self.admin + path, data={"form_token": token, **fields})
+        return self.http.post(self.admin + path, data={"form_token": self.form_token(), **fields})
 
     def close(self):
         self.http.close()
@@ -66,8 +72,8 @@ class Site:
         rules = Rules(default_mode=Mode.LISTEN)
         async for _ in take_log(self.store, self._models, rules, [*chat.events, *pairs], local_now()):
             pass
-        app = make_app(settings, self.store, self._models, [])
-        self.address = await self._stack.enter_async_context(serving(app, WebSettings(port=0)))
+        self.app = make_app(settings, self.store, self._models, [])
+        self.address = await self._stack.enter_async_context(serving(self.app, WebSettings(port=0)))
 
 
 @pytest.fixture

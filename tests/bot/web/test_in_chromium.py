@@ -2,12 +2,26 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.adapters.history.files import LAYOUTS, write
-from tests.browser import DESKTOP, PHONE, chromium
+from tests.browser import PHONE, chromium
 from tests.chat import HOURS, PHONE_ANSWER
 from tests.chat import PHONE as PHONE_QUESTION
+from tests.entries import pairs, wordings
 
-TABS = ("", "/entries", "/unanswered", "/doubts", "/unspoken", "/import", "/activity", "/share", "/new", "/entries/1")
-expect.set_options(timeout=60_000)
+TABS = [
+    "/",
+    "/queue",
+    "/entries",
+    "/unanswered",
+    "/doubts",
+    "/unspoken",
+    "/recent",
+    "/import",
+    "/activity",
+    "/share",
+    "/new",
+    "/entries/1",
+]
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +32,7 @@ def browser():
 
 @pytest.fixture
 def page(browser, site):
-    with browser.new_context(base_url=site.address, viewport=DESKTOP, locale="en-US") as context:
+    with browser.new_context(base_url=site.address, viewport=PHONE, locale="en-US") as context:
         yield context.new_page()
 
 
@@ -27,7 +41,7 @@ def test_every_page_fits_a_phone_runs_no_members_text_and_loads_nothing_from_els
     with browser.new_context(base_url=site.address, viewport=PHONE, locale=locale, bypass_csp=True) as context:
         page, requested = context.new_page(), []
         page.on("request", lambda request: requested.append(request.url))
-        for path in (site.read, *(site.admin + tab for tab in TABS)):
+        for path in (site.read, *(site.admin + tab.rstrip("/") for tab in TABS)):
             assert page.goto(path).ok, path
             assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, PHONE["width"]], path
             assert page.locator("html").get_attribute("lang")[:2] == locale[:2]
@@ -123,3 +137,74 @@ def test_a_bad_upload_is_explained(page, site):
     page.locator("[name=pasted]").fill("only a remark")
     page.get_by_role("button", name="Import").last.click()
     expect(page.locator(".problem")).to_contain_text("no layout")
+
+
+def test_a_double_tap_deletes_one_entry_and_the_list_keeps_its_search_page_and_place(page, site):
+    for number in range(70):
+        site.put(f"Locker {number:02}?", "By the gate")
+    before = len(site.questions())
+    page.goto(f"{site.admin}/entries?q=ocke")
+    page.get_by_role("link", name="Next").click()
+    button = page.locator("#row9").get_by_role("button", name="Delete")
+    button.scroll_into_view_if_needed()
+    # The second tap lands on the next page, on the Delete of the entry that has moved up.
+    page.add_init_script("addEventListener('animationstart', () => document.getAnimations()[0].pause())")
+    with page.expect_navigation():
+        button.dblclick()
+    box = button.bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    page.wait_for_load_state("networkidle")
+    assert len(site.questions()) == before - 1
+    assert "q=ocke&page=2" in page.url
+    expect(page.locator("#row9")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Undo")).to_be_in_viewport()
+
+
+def test_several_are_reviewed_at_once_and_any_recent_action_is_undone(page, site):
+    for number in range(3):
+        site.put(f"Held {number}?", held="Maybe")
+    before = site.questions()
+    page.goto(f"{site.admin}/entries")
+    click(page, "Delete", page.locator(".card", has_text=HOURS))
+    page.goto(site.admin)
+    page.get_by_role("link", name="several at once").click()
+    page.get_by_label("Select all").check()
+    page.get_by_label("Held 1?").uncheck()
+    click(page, "Approve")
+    assert site.group(lambda group: [entry.question for entry in group.faq.in_review()]) == ["Held 1?"]
+    page.goto(f"{site.admin}/recent")
+    click(page, "Undo", page.locator(".card", has_text="Deleted"))
+    assert set(site.questions()) == {*before, "Held 0?", "Held 2?", PHONE_QUESTION}
+
+
+def test_edit_loads_the_published_answer_and_two_admins_both_keep_their_work(page, site):
+    entry = site.put("Where do I pay?", "pay.example.org", "old way", held="pay.example.com")
+    tabs = [page, page.context.new_page(), page.context.new_page()]
+    for tab in tabs:
+        tab.goto(f"{site.admin}/entries/{entry.id}")
+    expect(page.locator("[name=answer]")).to_have_value("pay.example.org")
+    for tab, typed in zip(tabs, ("first way", "old way\nsecond way"), strict=False):
+        tab.locator("[name=wordings]").fill(typed)
+        click(tab, "Publish")
+    site.post(f"/entries/{entry.id}", action="edit", stamp=entry.stamp, answer="At the desk")
+    tabs[2].locator("[name=answer]").fill("By card")
+    click(tabs[2], "Publish")
+    expect(tabs[2].get_by_role("alert")).to_contain_text("At the desk")
+    click(tabs[2], "Replace with my text")
+    assert site.group(pairs)["Where do I pay?"] == "By card"
+    assert sorted(site.group(lambda group: wordings(group, entry.id))[1:]) == ["first way", "second way"]
+    assert site.group(lambda group: group.faq.entries[entry.id].proposal) == entry.proposal
+
+
+def test_typed_text_outlasts_a_restart_and_the_sending_of_another_form(page, site):
+    site.put("Is there a gym?")
+    page.goto(f"{site.admin}/unanswered")
+    gym, locker = (page.locator(".card", has_text=text) for text in ("gym", "快递柜"))
+    gym.locator("textarea").fill("On the roof")
+    locker.locator("textarea").fill("北门")
+    click(page, "Publish", locker)
+    expect(gym.locator("textarea")).to_have_value("On the roof")
+    site.app.state.site.form_key = b"after a restart"
+    click(page, "Publish", gym)
+    click(page, "Send again")
+    assert answer_to(site, "Is there a gym?") == "On the roof"
