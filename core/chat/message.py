@@ -100,6 +100,12 @@ class Message:
     to_bot: bool = False
     # When it reached the bot; a log has no such time.
     received: datetime | None = None
+    # Read from the platform's history after a gap. It is learned from and never replied to.
+    missed: bool = False
+    # For a command only, which is no turn and so is never kept: the message that it replies to, if it came whole.
+    replied: "Message | None" = None
+    # The number of the import that brought it; empty for live chat.
+    source: str = ""
     # Pasted without a date, so that `time` differs from one paste to the next.
     time_guessed: bool = False
 
