@@ -1,30 +1,46 @@
-"""Text in which each message is a heading line and the lines below it."""
+"""Text in which each message starts at a heading, and runs to the next one."""
 
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
+from adapters.history.causes import Cause
+from adapters.history.faults import Place
 from adapters.history.limits import MAX_NAME_CHARS, MAX_RECORD_CHARS
 from adapters.history.source import Source
-
-# Given a line, the next one, and whether a blank line came before it.
-StartsBlock = Callable[[str, str, bool], re.Match[str] | None]
+from adapters.wechat_quotes import trimmed
 
 
-def blocks(source: Source, starts_block: StartsBlock) -> Iterator[tuple[str, re.Match[str], str]]:
-    """Each block's place, heading and text. What stands before the first heading is left out."""
-    place, start, after_blank, size = "", None, True, 0
+class Line(NamedTuple):
+    """A line and its neighbours, stripped, and cut so that no pattern meets a long text."""
+
+    before: str
+    text: str
+    after: str
+
+
+def in_context(lines: Iterable[str]) -> Iterator[Line]:
+    short = (line.strip()[:MAX_NAME_CHARS] for line in itertools.chain([""], lines, [""]))
+    return (Line(before, text, after) for (before, text), (_, after) in itertools.pairwise(itertools.pairwise(short)))
+
+
+def blocks(
+    source: Source, heading: Callable[[Line], re.Match[str] | None]
+) -> Iterator[tuple[Place, re.Match[str], str]]:
+    """Each block's place, heading and text, from the heading's end. What is above the first heading is left out."""
+    start: tuple[Place, re.Match[str]] | None = None
     body: list[str] = []
-    for (number, line), (_, following) in itertools.pairwise(itertools.chain(source.lines(), [(0, "")])):
-        found = len(line) <= MAX_NAME_CHARS and starts_block(line.strip(), following.strip(), after_blank)
-        after_blank = not line.strip()
-        if found:
+    size = 0
+    lines, again = itertools.tee(source.lines())
+    for (place, whole), line in zip(lines, in_context(text for _, text in again), strict=True):
+        if line.text and (found := heading(line)):
             if start:
-                yield place, start, "".join(body).strip()
-            place, start, body, size = f"line {number}", found, [], 0
+                yield *start, trimmed("".join(body))
+            start, body, size = (place, found), [whole.lstrip()[found.end() :]], 0
         elif start:
-            body.append(line)
-            if (size := size + len(line)) > MAX_RECORD_CHARS:
-                raise source.error(f"a message is longer than {MAX_RECORD_CHARS:,} characters", place)
+            body.append(whole)
+            if (size := size + len(whole)) > MAX_RECORD_CHARS:
+                raise source.error(Cause.TOO_LONG, start[0], limit=MAX_RECORD_CHARS)
     if start:
-        yield place, start, "".join(body).strip()
+        yield *start, trimmed("".join(body))

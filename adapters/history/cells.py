@@ -2,9 +2,9 @@
 
 import re
 
-_FORMULA = r"\s*[-=+@＝＋－＠].*|[\t\r].*"
-_REWRITTEN = r"0\d+|\d{12,}|\d+\.\d*0|\d+(?:[.,]\d+)?[eE][-+]?\d+|\d{1,4}[-/]\d{1,2}(?:[-/]\d{1,4})?"
-_UNSAFE = re.compile(rf"'*(?:{_FORMULA}|{_REWRITTEN})", re.DOTALL)
+_FORMULA = r"\s*+[-=+@＝＋－＠].*|[\t\r].*"
+_REWRITTEN = r"0\d++|\d{12,}+|\d++\.\d*0|\d++(?:[.,]\d++)?[eE][-+]?\d+|\d{1,4}[-/]\d{1,2}(?:[-/]\d{1,4})?"
+_UNSAFE = re.compile(rf"'*+(?:{_FORMULA}|{_REWRITTEN})", re.DOTALL)
 _DAMAGED = re.compile(r"-?\d(?:[.,]\d+)?E\+\d\d|#NAME\?|#VALUE!|#REF!|#DIV/0!|#{5,}")
 
 

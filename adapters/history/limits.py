@@ -5,7 +5,11 @@ MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 2048 * MEGABYTE
 # An .xlsx file's texts, unpacked.
 MAX_SHARED_TEXT_BYTES = 128 * MEGABYTE
-# One line, table cell or JSON record. ChatLab keeps whole avatars in its records.
+# How many times its packed size a large part of an .xlsx file may have.
+MAX_PACKING = 100
+# Excel's own.
+MAX_ROWS = 1_048_576
+# One line, table row or JSON record. ChatLab keeps whole avatars in its records.
 MAX_RECORD_CHARS = 4_000_000
 MAX_NESTING = 32
 MAX_GROUPS = 10_000

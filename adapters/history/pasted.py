@@ -1,104 +1,118 @@
-"""Messages copied out of WeChat: a name, perhaps a time, then the words. Its clients write that in several ways."""
+"""Messages copied out of a chat, in one of the forms of paste_forms.py."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from adapters.history.blocks import blocks
-from adapters.history.content import content_id, letters, with_wechat_text
+from adapters.history.causes import Cause
+from adapters.history.content import SERVICE_MESSAGES, content_id, letters, with_exported_text
+from adapters.history.paste_forms import DAY_RULE, FULL_TIME, Form
+from adapters.history.senders import SYSTEM_SENDERS, Senders
 from adapters.history.source import Source
-from adapters.history.times import CLOCK, DATE, YEAR_LAST_DATE, Times
+from adapters.history.times import Times
 from core.chat.message import Message
 
-_NAME = r"(?P<name>[^\s「\"].{0,39}?)"
-_FULL_TIME = rf"(?P<time>(?:{DATE}|{YEAR_LAST_DATE})[ ,]*{CLOCK})"
-_TIME_ALONE = re.compile(_FULL_TIME)
-# Mail from the phone app has one of these before each day.
-_DAY_RULE = re.compile(rf"[—–-]{{3,}}\s*(?P<day>{DATE})\s*[—–-]{{3,}}")
 _UNDATED_GAP = timedelta(seconds=20)
-_LEAST_HEADINGS = 2
+_DAY = timedelta(days=1)
+# WeFlow's text has 'name', and chatlog's name(id).
+_EXPORTED_NAME = re.compile(r"['‘](?P<quoted>.+)['’]|(?P<name>.+)\((?P<id>wxid_\w+|我|[0-9]{5,12})\)")
+_QUESTION_MARK = re.compile("[?？]")
+_LINES_OF_CONTEXT = 2
 
 
-@dataclass(frozen=True)
-class Form:
-    heading: re.Pattern[str]
-    time_below: bool = False
-
-    def starts_block(self, line: str, following: str, after_blank: bool) -> re.Match[str] | None:
-        if self.time_below and not _TIME_ALONE.fullmatch(following):
-            return _DAY_RULE.fullmatch(line)
-        return _DAY_RULE.fullmatch(line) or self.heading.fullmatch(line)
-
-
-@dataclass(frozen=True)
-class _UndatedForm(Form):
-    """A member's own line can end in a colon or a time too, so a heading needs a blank line before it."""
-
-    def starts_block(self, line: str, following: str, after_blank: bool) -> re.Match[str] | None:
-        return _DAY_RULE.fullmatch(line) or (self.heading.fullmatch(line) if after_blank and following else None)
+def read(source: Source, form: Form, skipped: Counter[str]) -> Iterator[Message]:
+    form = form.knowing_names(source)
+    times = Times(source)
+    # Times without dates are counted from the day of the paste, and then moved back until the last is in the past.
+    last = deque((each for each in _messages(source, form, Counter()) if each.time_guessed), maxlen=1)
+    ahead = last[0].time - source.saved if last else timedelta()
+    back = -(-ahead // _DAY) * _DAY if form.has_clock else ahead
+    moved = (
+        replace(each, time=times.local(each.time - back)) if each.time_guessed else each
+        for each in _messages(source, form, skipped)
+    )
+    return _with_ids(moved, form.has_clock)
 
 
-_NAME_AND_CLOCK = re.compile(rf"{_NAME}\s+(?P<clock>{CLOCK})[:：]?")
-_NAME_AND_COLON = re.compile(rf"{_NAME}\s*[:：]")
-_DATED_FORMS = (
-    Form(re.compile(rf"{_NAME}[\s(（\[]+{_FULL_TIME}[)）\]]?[:：]?")),
-    Form(re.compile(rf"\[?{_FULL_TIME}\]?\s+{_NAME}[:：]?")),
-    Form(re.compile(rf"{_NAME}[:：]?"), time_below=True),
-)
-_OTHER_FORMS = (
-    _UndatedForm(_NAME_AND_CLOCK),
-    _UndatedForm(_NAME_AND_COLON),
-    Form(_NAME_AND_CLOCK),
-    Form(_NAME_AND_COLON),
-    Form(re.compile(r"(?P<name>[^\s「\":：][^:：,，。?？]{0,31})(?:：|: )\s*(?P<words>\S.*)")),
-)
-
-
-def form_of(head: str) -> Form | None:
-    """The form that the first lines have. A few lines of title may stand above them."""
-    lines = ["", *(line.strip()[:1000] for line in head.split("\n")), ""]
-    rows = list(zip(lines[1:], lines[2:], (not line for line in lines), strict=False))
-
-    def headings(form: Form) -> int:
-        return sum(bool((found := form.starts_block(*row)) and found.re is not _DAY_RULE) for row in rows)
-
-    for forms in (_DATED_FORMS, _OTHER_FORMS):
-        counts = {form: headings(form) for form in forms}
-        # A stricter form comes first, and wins unless it finds far fewer messages.
-        enough = max(_LEAST_HEADINGS, max(counts.values()) * 0.7, sum(map(bool, lines)) / 20)
-        if form := next((form for form in forms if counts[form] >= enough), None):
-            return form
-    return None
-
-
-def read(source: Source, form: Form) -> Iterator[Message]:
-    times = Times(lambda: (found[0] for _, line in source.lines() if (found := _TIME_ALONE.search(line[:1000]))))
-    saved = datetime.fromtimestamp(source.modified).astimezone()
-    day, time, repeats = "", None, Counter[str]()
-    for place, start, body in blocks(source, form.starts_block):
+def _messages(source: Source, form: Form, skipped: Counter[str]) -> Iterator[Message]:
+    times = Times(source, lambda: (found[0] for _, line in source.lines() if (found := FULL_TIME.search(line[:200]))))
+    day, time, is_export = "", source.saved, True
+    senders: Senders[None] = Senders()
+    for place, start, body in blocks(source, form.heading):
         fields = start.groupdict()
-        if "day" in fields:
+        if start.re is DAY_RULE:
             day = fields["day"]
             continue
         if form.time_below:
             fields["time"], _, body = body.partition("\n")
-        written = fields.get("time") or (f"{day} {fields['clock']}" if day and "clock" in fields else "")
-        text = f"{fields.get('words', '')}\n{body}".strip()
+        written, clock = fields.get("time"), fields.get("clock")
         with source.at(place):
-            time = times.read(written) if written else _guessed(time, saved, fields.get("clock"), times)
-        # A guessed time differs from one paste to the next, so it can be no part of the id.
-        said = content_id(letters(fields["name"]), letters(text))
-        repeats[said] += not written
-        message_id = "" if written else content_id(said, str(repeats[said]))
-        message = Message(group=source.stem, id=message_id, time=time, sender=fields["name"].strip())
-        yield with_wechat_text(message, text)
+            if written or (day and clock):
+                time = times.read(written or f"{day} {clock}")
+            elif month_day := fields.get("month_day"):
+                time = _in_the_past_year(f"{month_day} {clock}", source.saved, times)
+            else:
+                time = _next(time, clock, times)
+        name = fields["name"].strip()
+        if name in SYSTEM_SENDERS:
+            skipped[SERVICE_MESSAGES] += 1
+            continue
+        parts = _EXPORTED_NAME.fullmatch(name)
+        is_export = is_export and bool(parts and parts["quoted"])
+        senders.add(None, name)
+        message = Message(
+            group="",
+            id="",
+            time=time,
+            time_guessed=not (written or (day and clock) or fields.get("month_day")),
+            sender=parts["quoted"] or parts["name"] if parts else name,
+            sender_id=parts["id"] or "" if parts else "",
+        )
+        yield with_exported_text(message, body)
+    # A paste may be a short piece of a group's chat, but an export is the whole of its chat.
+    if is_export and senders.chats and not senders.are_a_group(None):
+        raise source.error(Cause.TOO_FEW_SENDERS)
 
 
-def _guessed(previous: datetime | None, saved: datetime, clock: str | None, times: Times) -> datetime:
-    """From the day on which the text was saved, and never before the previous message."""
+def _in_the_past_year(written: str, saved: datetime, times: Times) -> datetime:
+    month, day = map(int, re.findall("[0-9]+", written)[:2])
+    return times.read(f"{saved.year - ((month, day) > (saved.month, saved.day))}-{written}")
+
+
+def _next(previous: datetime, clock: str | None, times: Times) -> datetime:
+    """Never before the previous message."""
     if not clock:
-        return previous + _UNDATED_GAP if previous else saved
-    time = times.read(f"{(previous or saved).date()} {clock}")
-    return time + timedelta(days=1) if previous and time < previous else time
+        return previous + _UNDATED_GAP
+    time = times.read(f"{previous.date()} {clock}")
+    return times.local(time + _DAY) if time < previous else time
+
+
+def _with_ids(messages: Iterator[Message], has_clock: bool) -> Iterator[Message]:
+    """A guessed time differs from one paste to the next, so the id rests on the line and its neighbours.
+
+    A question goes by the line after it, and any other line by those before it, back to a question. So overlapping
+    pastes share their ids, while an old answer to a new question is new, and so is an old question with a new answer.
+    """
+
+    def said(message: Message | None) -> str:
+        if message is None:
+            return ""
+        return content_id(letters(message.sender), letters(message.text), f"{message.time:%H:%M}" * has_clock)
+
+    before: deque[str] = deque(maxlen=_LINES_OF_CONTEXT)
+    repeats: Counter[str] = Counter()
+    message = next(messages, None)
+    while message:
+        following = next(messages, None)
+        if message.time_guessed:
+            if _QUESTION_MARK.search(message.text):
+                before.clear()
+            key = content_id(*before, said(message), "" if before else said(following))
+            before.append(said(message))
+            repeats[key] += 1
+            message = replace(message, id=content_id(key, str(repeats[key])))
+        yield message
+        message = following

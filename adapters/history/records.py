@@ -3,24 +3,27 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 
+from adapters.history.causes import Cause
+from adapters.history.faults import Fault, Place
 from adapters.history.limits import MAX_NAME_CHARS, MAX_NESTING
 from adapters.history.source import Source
 
 Record = Mapping[str, object]
+# Each call is a new pass over the file.
+Records = Callable[[], Iterator[tuple[Place, Record]]]
 
-TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 # JSON can spell half an emoji, which nothing can store.
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?(?:e[-+]?[0-9]++)?")
+_YES = ("true", "yes", "y", "1", "是")
 
 
-def json_lines(source: Source) -> Iterator[tuple[str, Record]]:
-    """Each line's place and record."""
-    for number, line in source.lines():
+def json_lines(source: Source) -> Iterator[tuple[Place, Record]]:
+    for place, line in source.lines():
         if line.strip():
-            place = f"line {number}"
             with source.at(place):
                 record = parse_record(line)
             yield place, record
@@ -30,36 +33,43 @@ def parse_record(line: str) -> Record:
     try:
         value = json.loads(line)
     except json.JSONDecodeError as error:
-        raise ValueError(f"not valid JSON at column {error.pos + 1} ({error.msg.removesuffix(' at')})") from None
+        raise Fault(Cause.BAD_JSON_AT, column=error.pos + 1, reason=error.msg.removesuffix(" at")) from None
     except RecursionError:
-        raise ValueError(TOO_DEEP) from None
+        raise Fault(Cause.TOO_DEEP, limit=MAX_NESTING) from None
     except ValueError:
-        raise ValueError("a number is too long") from None
+        raise Fault(Cause.NUMBER_TOO_LONG) from None
     level = [value]
     for _ in range(MAX_NESTING):
         parts = [part for part in level if isinstance(part, dict | list)]
         if not parts:
             return as_record(value)
         level = [child for part in parts for child in (part.values() if isinstance(part, dict) else part)]
-    raise ValueError(TOO_DEEP)
+    raise Fault(Cause.TOO_DEEP, limit=MAX_NESTING)
 
 
 def as_record(value: object) -> Record:
     if not isinstance(value, dict):
-        raise ValueError("expected a JSON object, {…}")
+        raise Fault(Cause.NOT_AN_OBJECT)
     return value
 
 
 def as_text(value: object, key: str) -> str:
     if value is None:
         return ""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise ValueError(f'"{key}" must be text')
+    if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
+        raise Fault(Cause.NOT_A_STRING, key=key)
     return _HALF_CHARACTER.sub("\ufffd", str(value))
 
 
+def field(record: object, key: str) -> object:
+    """`key` may be a path, such as "sender.name"."""
+    for step in key.split("."):
+        record = record.get(step) if isinstance(record, dict) else None
+    return record
+
+
 def text(record: Record, key: str) -> str:
-    return as_text(record.get(key), key)
+    return as_text(field(record, key) if "." in key else record.get(key), key)
 
 
 def name(record: Record, *keys: str) -> str:
@@ -67,7 +77,7 @@ def name(record: Record, *keys: str) -> str:
     for key in keys:
         if value := text(record, key).strip():
             if len(value) > MAX_NAME_CHARS:
-                raise ValueError(f'"{key}" is longer than {MAX_NAME_CHARS} characters')
+                raise Fault(Cause.FIELD_TOO_LONG, key=key, limit=MAX_NAME_CHARS)
             return value
     return ""
 
@@ -75,17 +85,27 @@ def name(record: Record, *keys: str) -> str:
 def code(record: Record, *keys: str) -> str:
     """A type's name or number, whose letter case and ".0" mean nothing."""
     word = unicodedata.normalize("NFKC", name(record, *keys)).casefold()
-    return f"{float(word):g}" if _NUMBER.fullmatch(word) else word
+    return f"{float(word):.15g}" if _NUMBER.fullmatch(word) else word
+
+
+def word(record: Record, key: str) -> str:
+    """A code that may also be JSON's true or false."""
+    value = record.get(key)
+    return str(value).lower() if isinstance(value, bool) else code(record, key)
+
+
+def flag(record: Record, *keys: str) -> bool:
+    return any(word(record, key) in _YES for key in keys if key in record)
 
 
 def required(record: Record, key: str) -> str:
     if value := name(record, key):
         return value
-    raise ValueError(f'"{key}" is missing')
+    raise Fault(Cause.MISSING, key=key)
 
 
 def items(record: Record, key: str) -> list[object]:
-    value = record.get(key) or []
+    value = field(record, key) or []
     if not isinstance(value, list):
-        raise ValueError(f'"{key}" must be a list')
+        raise Fault(Cause.NOT_A_LIST, key=key)
     return value

@@ -1,4 +1,4 @@
-"""Puts each group's messages in order, and names those that came without an id."""
+"""Puts each group's messages in order, marks the bot's own, and names those that came without an id."""
 
 import sqlite3
 from collections import Counter
@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter
 
+from adapters.history.causes import Cause
 from adapters.history.content import content_id, letters
+from adapters.history.faults import Fault
+from adapters.history.senders import Bots
 from core.chat.events import Joined
 from core.chat.message import Message
-from core.errors import UserError
 
 Happening = Message | Joined
 
@@ -27,10 +29,13 @@ def _oldest_first(events: Iterable[Happening]) -> Iterator[Happening]:
     """Sorts in a temporary database, so that memory does not grow with the file."""
     last: dict[str, float] = {}
     forward = backward = 0
+    bots = Bots()
     try:
         with closing(sqlite3.connect("", check_same_thread=False)) as spool:
             spool.execute("CREATE TABLE event (chat, time, is_message, body)")
             for event in events:
+                if isinstance(event, Message):
+                    bots.see(event)
                 time = event.time.timestamp()
                 forward += time > last.get(event.group, time)
                 backward += time < last.get(event.group, time)
@@ -41,9 +46,9 @@ def _oldest_first(events: Iterable[Happening]) -> Iterator[Happening]:
             # In a file that runs newest first, so do the messages of one minute.
             order = "chat, time, rowid DESC" if backward > forward else "chat, time, rowid" if backward else "rowid"
             for is_message, body in spool.execute(f"SELECT is_message, body FROM event ORDER BY {order}"):
-                yield _MESSAGE.validate_json(body) if is_message else _JOINED.validate_json(body)
+                yield bots.marked(_MESSAGE.validate_json(body)) if is_message else _JOINED.validate_json(body)
     except sqlite3.OperationalError as error:
-        raise UserError(f"Cannot sort the messages in the temporary folder: {error}") from None
+        raise Fault(Cause.NO_ROOM, reason=error) from None
 
 
 def _with_ids(events: Iterable[Happening]) -> Iterator[Happening]:
