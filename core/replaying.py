@@ -4,23 +4,30 @@ import asyncio
 import itertools
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
 from core.cache import remembering
-from core.chat.events import ChatEvent, Imported
+from core.chat.events import ChatEvent, Imported, in_zone
 from core.chat.message import Message
+from core.errors import UserError
 from core.group import Group
-from core.learning.closed import take_imported
+from core.importing import Importer
+from core.learning.imported import take_imported
+from core.learning.withdrawal import without_forgotten
 from core.loading import Models
 from core.outcomes import Outcome
 from core.pipeline import Pipeline, Rules
+from core.recovery import FailsAlone, take_alone
 from core.store.store import Store
 
-# Long enough to batch the models well; short enough that a running bot seldom commits in between.
+# Long enough to batch the models well.
 _BATCH = 256
 _BATCHES_AHEAD = 2
+# A running bot waits for one commit of an import into its group.
+_BESIDE_THE_BOT = 32
 
 
 @dataclass
@@ -33,7 +40,26 @@ class Step:
     known_messages: int = 0
     new_pairs: int = 0
     known_pairs: int = 0
+    # Events on which a model failed.
+    failed: int = 0
     outcomes: list[Outcome] = field(default_factory=list)
+
+
+@dataclass
+class _Batch:
+    group: str
+    # Before the known messages were left out.
+    size: int
+    events: Sequence[ChatEvent | Imported]
+
+    @property
+    def chat(self) -> list[ChatEvent]:
+        return [event for event in self.events if not isinstance(event, Imported)]
+
+    def split(self, size: int) -> list["_Batch"]:
+        parts = [self.events[start : start + size] for start in range(0, len(self.events), size)] or [[]]
+        left_out = self.size - len(self.events)
+        return [_Batch(self.group, len(part) + (0 if n else left_out), part) for n, part in enumerate(parts)]
 
 
 async def take_log(
@@ -43,67 +69,107 @@ async def take_log(
     events: Iterable[ChatEvent | Imported],
     now: datetime,
     preloaded: Sequence[Imported] = (),
+    importer: Importer | None = None,
 ) -> AsyncIterator[Step]:
-    """FAQ lines among the events are published `now`; `preloaded` ones at their group's first message."""
+    """FAQ lines among the events are published `now`; `preloaded` ones at their group's first message.
+
+    Without an `importer`, the messages keep the log's own ids.
+    """
     waiting: dict[str, list[Imported]] = {}
     for pair in preloaded:
-        waiting.setdefault(pair.group, []).append(pair)
-    groups: dict[str, None] = {}
-    models = remembering(models)
-    async for batch in _prepared_batches(models, rules, iter(events)):
-        by_group: dict[str, list[ChatEvent | Imported]] = {}
-        for event in batch:
-            by_group.setdefault(event.group, []).append(event)
-        for group_id, its_events in by_group.items():
-            groups[group_id] = None
-            chat = [event for event in its_events if not isinstance(event, Imported)]
-            pairs = [(event, now) for event in its_events if isinstance(event, Imported)]
-            if chat:
-                pairs += [(replace(pair, time=None), chat[0].time) for pair in waiting.pop(group_id, [])]
-            take = partial(_take_batch, models, rules, chat, pairs)
-            yield replace(await store.update(group_id, take, create=True, events=chat), events=len(its_events))
+        waiting.setdefault(pair.group, []).append(replace(pair, time=None))
+    run, groups = _Run(store, models, remembering(models), rules, now, importer), {}
+    async for batch in run.prepared(iter(events)):
+        groups[batch.group] = None
+        if (chat := batch.chat) and (pairs := waiting.pop(batch.group, [])):
+            async for step in replace(run, now=chat[0].time).take(_Batch(batch.group, 0, pairs)):
+                yield step
+        for part in batch.split(_BESIDE_THE_BOT if run.is_live(batch.group) else _BATCH):
+            async for step in run.take(part):
+                yield step
     for group_id in groups:
-        yield await store.update(group_id, partial(_finish, models, rules))
+        # A file that brought nothing must not judge the last one's open windows again.
+        if not importer or importer.groups[group_id].has_new_chat:
+            async for step in run.take(_Batch(group_id, 0, []), last=True):
+                yield step
 
 
-async def _prepared_batches(
-    models: Models, rules: Rules, events: Iterator[ChatEvent | Imported]
-) -> AsyncIterator[list[ChatEvent | Imported]]:
-    """The models read the next batches in other threads, while the caller works on this one."""
+@dataclass(frozen=True)
+class _Run:
+    store: Store
+    bare_models: Models
+    models: Models
+    rules: Rules
+    now: datetime
+    importer: Importer | None
 
-    def prepare(batch: list[ChatEvent | Imported]) -> list[ChatEvent | Imported]:
-        Pipeline(Group(""), models, rules, [event for event in batch if isinstance(event, Message)])
-        return batch
+    def is_live(self, group_id: str) -> bool:
+        return bool(self.importer and self.importer.groups[group_id].is_live)
 
-    ahead: deque[asyncio.Future[list[ChatEvent | Imported]]] = deque()
-    while batch := await asyncio.to_thread(lambda: list(itertools.islice(events, _BATCH))):
-        ahead.append(asyncio.get_running_loop().run_in_executor(None, prepare, batch))
-        if len(ahead) > _BATCHES_AHEAD:
-            yield await ahead.popleft()
-    while ahead:
-        yield await ahead.popleft()
+    async def prepared(self, events: Iterator[ChatEvent | Imported]) -> AsyncIterator[_Batch]:
+        """The models read the next batches in other threads, while the caller works on this one."""
+        ahead: deque[asyncio.Future[list[_Batch]]] = deque()
+        while read := await asyncio.to_thread(lambda: list(itertools.islice(events, _BATCH))):
+            by_group: dict[str, list[ChatEvent | Imported]] = {}
+            for event in read:
+                by_group.setdefault(event.group, []).append(event)
+            batches = [await self._admitted(_Batch(id_, len(its), its)) for id_, its in by_group.items()]
+            ahead.append(asyncio.get_running_loop().run_in_executor(None, self._prepare, batches))
+            if len(ahead) > _BATCHES_AHEAD:
+                for batch in await ahead.popleft():
+                    yield batch
+        while ahead:
+            for batch in await ahead.popleft():
+                yield batch
 
+    async def take(self, batch: _Batch, last: bool = False) -> AsyncIterator[Step]:
+        commit = partial(
+            self.store.update, batch.group, partial(self._take, batch, last), create=True, events=batch.chat
+        )
+        try:
+            alone = len(batch.events) <= 1
+            steps = [await (take_alone(self.store, self.bare_models, batch.group, commit) if alone else commit())]
+        except UserError:
+            raise
+        except FailsAlone:
+            steps = [Step(batch.group, batch.size, failed=len(batch.events))]
+        except Exception:
+            steps = [step for part in batch.split((len(batch.events) + 1) // 2) async for step in self.take(part)]
+        for step in steps:
+            yield step
 
-def _take_batch(
-    models: Models, rules: Rules, chat: list[ChatEvent], pairs: list[tuple[Imported, datetime]], group: Group
-) -> Step:
-    step = Step(group.id)
-    for pair, time in pairs:
-        group.profile = replace(group.profile, name=group.profile.name or pair.group_name)
-        step.new_pairs += take_imported(group, pair, time)
-    step.known_pairs = len(pairs) - step.new_pairs
-    pipeline, known = Pipeline(group, models, rules, chat), len(group.seen)
-    for event in chat:
-        pipeline.take(event)
-    group.faq.refresh(models.matcher)
-    step.new_messages = len(group.seen) - known
-    step.known_messages = sum(isinstance(event, Message) for event in chat) - step.new_messages
-    step.outcomes = pipeline.outcomes
-    return step
+    async def _admitted(self, batch: _Batch) -> _Batch:
+        if not self.importer:
+            return batch
+        pairs = [event for event in batch.events if isinstance(event, Imported)]
+        return replace(batch, events=[*pairs, *await self.importer.admit(batch.group, batch.chat)])
 
+    def _prepare(self, batches: list[_Batch]) -> list[_Batch]:
+        events = [event for batch in batches for event in batch.events]
+        # A failure comes again when the batch is taken, and is dealt with there.
+        with suppress(Exception):
+            Pipeline(Group(""), self.models, self.rules, [event for event in events if isinstance(event, Message)])
+            # So that a running bot does not wait while a file's rows are encoded.
+            if rows := [row for row in events if isinstance(row, Imported) and self.is_live(row.group)]:
+                self.models.matcher.keys([text for row in rows for text in (row.question, *row.wordings, row.answer)])
+        return batches
 
-def _finish(models: Models, rules: Rules, group: Group) -> Step:
-    pipeline = Pipeline(group, models, rules)
-    pipeline.finish()
-    group.faq.refresh(models.matcher)
-    return Step(group.id, outcomes=pipeline.outcomes)
+    def _take(self, batch: _Batch, last: bool, group: Group) -> Step:
+        chat = [in_zone(event, group.zone) for event in batch.chat]
+        ids = [event.id for event in chat if isinstance(event, Message)]
+        new = len(set(ids) - group.seen.keys())
+        step = Step(group.id, batch.size, new_messages=new, known_messages=len(ids) - new)
+        with self.importer.recording(group, chat) if self.importer else nullcontext():
+            for line in (event for event in batch.events if isinstance(event, Imported)):
+                group.profile = replace(group.profile, name=group.profile.name or line.group_name)
+                pair = without_forgotten(group, in_zone(line, group.zone))
+                is_new = bool(pair and take_imported(group, pair, group.local(self.now)))
+                step.new_pairs, step.known_pairs = step.new_pairs + is_new, step.known_pairs + (not is_new)
+            pipeline = Pipeline(group, self.models, self.rules, chat)
+            for event in chat:
+                pipeline.take(event)
+            if last:
+                pipeline.finish()
+            group.faq.refresh(self.models.matcher)
+        step.outcomes = pipeline.outcomes
+        return step

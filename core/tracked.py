@@ -21,6 +21,9 @@ class Tracked(MutableMapping[str, Row], Generic[Row]):
         """Free the other rows' memory. They stay in the store."""
         self._rows = {key: row for key, row in self._rows.items() if key in keys}
 
+    def snapshot(self) -> dict[str, Row]:
+        return self._rows.copy()
+
     def __getitem__(self, key: str) -> Row:
         return self._rows[key]
 

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from bot.chat.request import Request
 from core.chat.commands import Command
+from core.chat.text import fold
 from core.group import member_key
 from core.learning import withdrawal
 
 # These reach all of a member's kept turns, which the store must load first.
 ABOUT_A_MEMBER = {Command.FORGET, Command.IGNORE}
+_ONESELF = {"", "me", "我"}
 
 
 def members_concerned(request: Request) -> list[str]:
@@ -24,15 +26,16 @@ def forget(request: Request) -> str:
             return request.say("remember_own")
         if not message.from_admin:
             return request.say("forget_own")
-        withdrawal.forget(group, *named)
+        withdrawal.forget(group, *named, by_name=True)
         return request.say("forgotten_other")
     if request.is_off:
         withdrawal.remember(group, *own)
         return request.say("remembered")
-    if not named and (message.mentions or (message.from_admin and (message.reply_to or request.argument))):
+    has_argument = fold(request.argument).strip(" .!。") not in _ONESELF
+    if not named and (message.mentions or has_argument or (message.from_admin and message.reply_to)):
         return request.say("who" if message.from_admin else "forget_own")
     withdrawal.forget(group, *own)
-    return request.say("forgotten")
+    return request.say("forgotten_namesake" if withdrawal.has_words_by_name(group, message.sender) else "forgotten")
 
 
 def ignore(request: Request) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator
+from typing import Annotated
 
 import typer
 
@@ -12,24 +13,33 @@ from bot.cli.terminal import counted, ready_models, show
 from bot.config import DEFAULT_FILE, Settings, load_settings
 from bot.service.platform import configured_platforms
 from core.errors import UserError
+from core.store import damage
+from core.store.backup import backups_of
 
 _LEAST_FREE_BYTES = 200 * 2**20
+_ROWS_NAMED = 5
 
 
-def doctor(config: Config = None) -> None:
+def doctor(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Take damaged rows from the backups, or else remove them.")
+    ] = False,
+    config: Config = None,
+) -> None:
     """Check the settings, models, database and platforms, and list each platform's group ids."""
     settings = load_settings(config)
     file = config or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
     show(f"✓ settings: {f'read from {file}' if file else 'no config.yaml here; variables and defaults apply'}", "green")
-    if not asyncio.run(_examine(settings)):
+    if not asyncio.run(_examine(settings, repair)):
         raise typer.Exit(1)
 
 
-async def _examine(settings: Settings) -> bool:
+async def _examine(settings: Settings, repair: bool) -> bool:
     healthy = True
-    for part, check in (("database", _database), ("platforms", _platforms), ("models", _models)):
+    checks = {"database": _database(settings, repair), "platforms": _platforms(settings), "models": _models(settings)}
+    for part, check in checks.items():
         try:
-            async for name, finding in check(settings):
+            async for name, finding in check:
                 show(f"{'✓' if finding.ok else '✗'} {name}: {finding.text}", "green" if finding.ok else "red")
                 healthy &= finding.ok
         except UserError as error:
@@ -38,10 +48,15 @@ async def _examine(settings: Settings) -> bool:
     return healthy
 
 
-async def _database(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
+async def _database(settings: Settings, repair: bool) -> AsyncIterator[tuple[str, Finding]]:
     async with stored(settings) as store:
-        if (await store.database.rows("PRAGMA integrity_check"))[0][0] != "ok":
-            raise UserError(f"{settings.database} is damaged. Stop the bot and restore a file from backups.")
+        damaged = await asyncio.to_thread(damage.damaged_rows, settings.database)
+        if damaged and not repair:
+            rows = ", ".join(f"{row.table} {row.id} of group {row.group}" for row in damaged[:_ROWS_NAMED])
+            raise UserError(f"{counted(len(damaged), 'damaged row')} ({rows}). Run `groupfaq doctor --repair`.")
+        if damaged:
+            restored = await damage.repair(store.database, damaged, backups_of(settings.database))
+            yield "database", Finding(True, f"took {restored:,} of {counted(len(damaged), 'damaged row')} from backups")
         yield (
             "database",
             Finding(True, f"{settings.database} is sound, with {counted(len(await store.summaries()), 'group')}"),

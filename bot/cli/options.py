@@ -1,14 +1,17 @@
 """What several commands share."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from bot.clock import local_now
 from bot.config import Settings
 from core.errors import UserError
+from core.store.backup import ensure_database
+from core.store.database import StoreUnavailable
 from core.store.store import Store, UnknownGroup, open_store
 
 Config = Annotated[
@@ -19,18 +22,19 @@ GroupName = Annotated[str, typer.Option("--group", help="A group's id or name, a
 
 def make_data_dir(settings: Settings) -> None:
     try:
-        settings.database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # SQLite gives its side files the database's permissions. Touching an open database would drop its locks.
-        if not settings.database.exists():
-            settings.database.touch(mode=0o600)
+        ensure_database(settings.database)
     except OSError as error:
         raise UserError(f"Cannot write to {settings.database.parent}: {error.strerror}. Set data_dir.") from None
 
 
 @asynccontextmanager
 async def stored(settings: Settings) -> AsyncIterator[Store]:
+    """Every command deletes what has expired, since some users never run the bot."""
     make_data_dir(settings)
-    async with open_store(settings.database) as store:
+    async with open_store(settings.database, zone=settings.zone) as store:
+        # A full disk must not keep anyone from exporting.
+        with suppress(StoreUnavailable):
+            await store.sweep(local_now())
         yield store
 
 

@@ -13,7 +13,7 @@ import typer
 from filelock import FileLock, Timeout
 
 from bot.cli.options import Config, find_group, make_data_dir, stored
-from bot.cli.terminal import ready_models
+from bot.cli.terminal import SafeFormatter, ready_models
 from bot.config import Settings, load_settings
 from bot.links import page_path
 from bot.service.platform import Platform, configured_platforms
@@ -32,7 +32,9 @@ def run(
 ) -> None:
     """Run the bot on every configured platform, and the web page."""
     settings = load_settings(config)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    handler = logging.StreamHandler()
+    handler.setFormatter(SafeFormatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    logging.basicConfig(handlers=[handler])
     # Libraries stay at warnings: their lower levels quote queries, links and chat.
     for package in ("adapters", "bot", "core"):
         logging.getLogger(package).setLevel(settings.log_level.upper())

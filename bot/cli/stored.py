@@ -1,8 +1,10 @@
-"""The commands that read the stored FAQ: ask, groups, export, link and backup."""
+"""The commands on the stored FAQ: ask, groups, export, link, timezone, delete and backup."""
 
 import asyncio
+import shutil
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -12,16 +14,19 @@ from rich.table import Column, Table
 
 from bot.cli.options import Config, GroupName, find_group, stored
 from bot.cli.report import show_entry, show_matches
-from bot.cli.terminal import counted, err, out, ready_models, safe, show
+from bot.cli.terminal import counted, err, out, ready_models, safe, show, warn
 from bot.clock import local_now
 from bot.config import Settings, load_settings
 from bot.export import Format, exported, render
 from bot.links import page_path
+from core.chat.printable import printable
+from core.erasing import delete_group
 from core.errors import UserError
 from core.group import Group
+from core.group.zones import zone_named
 from core.pipeline import RELATED
 from core.replies.speaking import unasked_verdict
-from core.store.backup import back_up
+from core.store.backup import back_up, backups_folder, backups_lock, ensure_database, written_whole
 from core.store.store import Summary
 
 Result = TypeVar("Result")
@@ -42,7 +47,7 @@ def ask(
         show()
     if not entries:
         show("No entry is close to that.")
-    would_reply, reason = unasked_verdict(chosen, models, question, local_now())
+    would_reply, reason = unasked_verdict(chosen, models, question, chosen.local(local_now()))
     show(f"Unasked, the bot would {'reply' if would_reply else 'stay silent'}: {reason}", "cyan")
     show_matches(
         (chosen.faq.entries[match.entry], match) for match in chosen.faq.match(models.matcher, question).closest
@@ -83,7 +88,7 @@ def export(
     if output.resolve() == settings.database.resolve():
         raise UserError(f"{output} is the database. Name another file.")
     try:
-        output.write_bytes(render(entries, format))
+        _write(output, render(entries, format))
     except OSError as error:
         raise UserError(f"Cannot write {output}: {error.strerror}.") from None
     err.print(safe(f"Wrote {counted(len(entries), 'entry', 'entries')} to {output}"))
@@ -100,6 +105,30 @@ def link(
     print(settings.web.base_url + _with_group(settings, group, partial(page_path, admin=admin, renew=revoke)))
 
 
+def timezone(
+    group: GroupName,
+    zone: Annotated[str | None, typer.Argument(help="Such as Asia/Shanghai, or `default` for the setting's.")] = None,
+    config: Config = None,
+) -> None:
+    """Show or set the time zone in which a group's days end."""
+
+    def set_zone(chosen: Group) -> str:
+        if zone is not None:
+            chosen.profile = replace(chosen.profile, timezone="" if zone == "default" else zone_named(zone).key)
+        return str(chosen.zone or "this machine's")
+
+    show(_with_group(load_settings(config), group, set_zone))
+
+
+def delete(
+    group: GroupName,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    config: Config = None,
+) -> None:
+    """Erase a group for good, from the backups in data_dir too."""
+    asyncio.run(_delete(load_settings(config), group, yes))
+
+
 def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: a dated file in data_dir/backups.")] = None,
     config: Config = None,
@@ -108,9 +137,41 @@ def backup(
     database = load_settings(config).database
     if not database.exists():
         raise UserError(f"There is no database at {database} yet.")
-    file = file or database.with_name("backups") / f"manual-{local_now():%Y-%m-%d-%H%M%S}.db"
-    back_up(database, file)
+    ensure_database(database)
+    file = file or backups_folder(database) / f"manual-{local_now():%Y-%m-%d-%H%M%S}.db"
+
+    async def copy() -> None:
+        async with backups_lock(database):
+            back_up(database, file)
+
+    asyncio.run(copy())
     show(str(file))
+
+
+def _write(file: Path, content: bytes) -> None:
+    """An earlier file stays as it is until the new one is whole."""
+    if file.exists() and not file.is_file():
+        file.write_bytes(content)
+        return
+    with written_whole(file.resolve(), mode=0o666) as partial_file:
+        partial_file.write_bytes(content)
+        if file.exists():
+            shutil.copymode(file, partial_file)
+
+
+async def _delete(settings: Settings, name: str, is_sure: bool) -> None:
+    async with stored(settings) as store:
+        group_id = await find_group(store, name)
+        (summary,) = (one for one in await store.summaries() if one.id == group_id)
+        what = printable(f"{summary.profile.name or group_id} and its {counted(summary.published, 'entry', 'entries')}")
+        if not is_sure:
+            typer.confirm(f"Erase {what} for good?", abort=True)
+        is_complete = await delete_group(store, group_id)
+    show(f"Erased {what}.")
+    if not is_complete:
+        warn("Another program is reading the database, whose side file keeps the words until that program ends.")
+    if summary.profile.present:
+        warn("The bot is still in that group, and starts a new FAQ unless you remove it.")
 
 
 def _summaries(settings: Settings) -> list[Summary]:

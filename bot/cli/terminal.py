@@ -1,6 +1,6 @@
 """Printing. Results go to standard output, and progress and complaints to standard error."""
 
-import re
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,18 +9,16 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.text import Text
 
 from bot.config import Settings
+from core.chat.printable import printable
 from core.loading import Models, load_models
 from core.models.base import TOKENIZER_FILE, WEIGHTS_FILE
-
-# A member's text could otherwise move the cursor, retitle the window or reverse a line.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 err = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
 
 
 def safe(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub("", text), style)
+    return Text(printable(text), style)
 
 
 def show(text: str = "", style: str = "", indent: int = 0) -> None:
@@ -29,6 +27,17 @@ def show(text: str = "", style: str = "", indent: int = 0) -> None:
 
 def complain(text: str) -> None:
     err.print(safe(text, "red"))
+
+
+def warn(text: str) -> None:
+    err.print(safe(text, "yellow"))
+
+
+class SafeFormatter(logging.Formatter):
+    """A log line may hold a group's id or a platform's complaint."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

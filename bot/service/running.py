@@ -6,20 +6,18 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from bot.chat.commands import Commands
-from bot.clock import local_now
 from bot.config import Settings
 from bot.service.intake import Intake
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
 from bot.service.tasks import Tasks
+from bot.service.upkeep import Upkeep
 from bot.service.workers import Workers
 from core.errors import UserError
 from core.loading import Models
-from core.store.backup import keep_daily_backup
 from core.store.inbox import Inbox
 from core.store.store import Store
 
-_UPKEEP_SECONDS = 3600
 _SECONDS_TO_FINISH_SENDING = 3
 
 log = logging.getLogger(__name__)
@@ -30,8 +28,8 @@ async def running(
     settings: Settings, store: Store, models: Models, platforms: Sequence[Platform]
 ) -> AsyncIterator[asyncio.Future[None]]:
     """Gives a future that fails once every platform has failed for good."""
-    outbox, listeners = Outbox(store), Tasks()
-    workers = Workers(store, Commands(models, settings.mode, settings.web.public_url), settings.rules(), outbox)
+    outbox, upkeep, listeners = Outbox(store), Upkeep(store), Tasks()
+    workers = Workers(store, Commands(models, settings.mode, settings.web.public_url), settings.rules(), outbox, upkeep)
     hopeless: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     alive = set(platforms)
 
@@ -50,7 +48,8 @@ async def running(
 
     try:
         await _resume(store, platforms, workers)
-        listeners.start("Upkeep", _keep_up(settings, store))
+        listeners.start("Upkeep", upkeep.keep_up())
+        listeners.start("Erasing", upkeep.keep_erasing())
         for platform in platforms:
             listeners.start(platform.name, listen(platform))
         yield hopeless
@@ -64,22 +63,13 @@ async def running(
 
 async def _resume(store: Store, platforms: Sequence[Platform], workers: Workers) -> None:
     profiles = await store.profiles()
-    workers.depths.update(await Inbox(store.database).depths())
+    inbox = Inbox(store.database)
+    await inbox.take_back()
+    workers.depths.update(await inbox.depths())
     busy = {*workers.depths, *await store.groups_with_open_windows()}
     for platform in platforms:
         platform.remember(profiles)
-        for group_id in busy:
+        for group_id in busy & profiles.keys():
             profile = profiles[group_id]
             if group_id in platform.served or (profile.platform == platform.name and not profile.present):
                 workers.wake(platform, group_id)
-
-
-async def _keep_up(settings: Settings, store: Store) -> None:
-    while True:
-        try:
-            await store.sweep(local_now())
-            folder = settings.database.with_name("backups")
-            await asyncio.to_thread(keep_daily_backup, settings.database, folder, local_now().date())
-        except UserError as error:
-            log.warning("%s", error)
-        await asyncio.sleep(_UPKEEP_SECONDS)

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
 from core.guarded import log_failure
+from core.recovery import ModelsFailing
 from core.store.database import StoreUnavailable
 
 FIRST_RETRY_SECONDS = 0.5
@@ -39,12 +40,12 @@ class Tasks:
 
 
 async def with_retry(use_store: Callable[[], Awaitable[Result]]) -> Result:
-    """Wait out a full disk or a locked database."""
+    """Wait out a full disk, a locked database or failing models."""
     pause = FIRST_RETRY_SECONDS
     while True:
         try:
             return await use_store()
-        except StoreUnavailable as error:
+        except (StoreUnavailable, ModelsFailing) as error:
             log.warning("%s Trying again in %g s.", error, pause)
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LAST_RETRY_SECONDS)

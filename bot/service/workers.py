@@ -2,9 +2,11 @@
 
 import asyncio
 import itertools
+import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -12,31 +14,37 @@ from bot.chat.commands import Commands
 from bot.chat.members import ABOUT_A_MEMBER, members_concerned
 from bot.chat.request import Request
 from bot.clock import local_now
+from bot.rates import RateLimit
 from bot.service.batch import Effects, take_batch
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
 from bot.service.tasks import Tasks, with_retry
+from bot.service.upkeep import Upkeep
 from core.chat.commands import parse_command
-from core.chat.events import ChatEvent
+from core.chat.events import ChatEvent, in_zone
 from core.chat.message import Message
-from core.group import Group
-from core.guarded import log_failure
+from core.group import Group, Profile
 from core.pipeline import Rules
-from core.store.database import StoreUnavailable
+from core.recovery import FailsAlone, ModelsFailing, take_alone
+from core.replies.speaking import TOO_OLD
 from core.store.inbox import Inbox, Waiting, removal
-from core.store.store import Store
+from core.store.store import Store, UnknownGroup
 
 _BATCH = 64
 _BACKLOG_CHECK_SECONDS = 0.5
+_SECONDS_BETWEEN_WARNINGS = 900
+
+log = logging.getLogger(__name__)
 
 
 class Workers:
-    def __init__(self, store: Store, commands: Commands, rules: Rules, outbox: Outbox) -> None:
+    def __init__(self, store: Store, commands: Commands, rules: Rules, outbox: Outbox, upkeep: Upkeep) -> None:
         self.tasks = Tasks()
         # Waiting events by group.
         self.depths: Counter[str] = Counter()
         self._store, self._inbox = store, Inbox(store.database)
-        self._commands, self._rules, self._outbox = commands, rules, outbox
+        self._commands, self._rules, self._outbox, self._upkeep = commands, rules, outbox, upkeep
+        self._delay_warnings = RateLimit(1, _SECONDS_BETWEEN_WARNINGS)
         self._wake_ups: dict[str, asyncio.Event] = {}
 
     def wake(self, platform: Platform, group_id: str) -> None:
@@ -70,33 +78,72 @@ class Workers:
     async def _take(
         self, platform: Platform, group_id: str, batch: Sequence[Waiting], now: datetime | None, last: bool
     ) -> datetime | None:
+        commit = partial(self._commit, platform, group_id, batch, now, last)
         try:
-            effects = await with_retry(partial(self._commit, group_id, batch, now, last))
-        except Exception as error:
+            effects = await with_retry(commit if len(batch) > 1 else partial(self._commit_alone, group_id, commit))
+        except UnknownGroup:
+            effects = Effects()
+        except Exception:
             if batch:
                 self.wake(platform, group_id)
             if len(batch) > 1:
                 for waiting in batch:
                     await self._take(platform, group_id, [waiting], now, last=False)
                 return None
-            log_failure(f"Skipped an event in group {group_id}", error)
-            await with_retry(lambda: self._store.update(group_id, lambda _: None, also=removal(batch)))
+            for waiting in batch:
+                await with_retry(partial(self._inbox.set_aside, waiting))
             effects = Effects()
         self.depths[group_id] -= len(batch)
+        self._note_delay(platform, batch)
         self._outbox.carry_out(platform.adapter, group_id, effects)
         return effects.next_due
 
-    async def _commit(self, group_id: str, batch: Sequence[Waiting], now: datetime | None, last: bool) -> Effects:
-        events, members = [waiting.event for waiting in batch], []
-        if events and (command := _about_a_member(events[0])):
-            members = await self._store.update(group_id, partial(_members_named, command), events=events)
-        take = partial(take_batch, self._commands, self._rules, events, now, last)
-        effects = await self._store.update(group_id, take, events=events, members=members, also=removal(batch))
-        if members:
-            # The batch is committed and must not be tried again; the hourly sweep scrubs too.
-            with suppress(StoreUnavailable):
-                await self._store.database.scrub()
+    async def _commit_alone(self, group_id: str, commit: Callable[[], Awaitable[Effects]]) -> Effects:
+        fault = f"The models are failing in group {group_id}, whose messages wait."
+        try:
+            effects = await take_alone(self._store, self._commands.models, group_id, commit)
+        except ModelsFailing:
+            self._store.report(fault)
+            raise
+        except FailsAlone:
+            self._store.faults.discard(fault)
+            raise
+        self._store.faults.discard(fault)
         return effects
+
+    async def _commit(
+        self, platform: Platform, group_id: str, batch: Sequence[Waiting], now: datetime | None, last: bool
+    ) -> Effects:
+        events, members = [waiting.event for waiting in batch], []
+        update = partial(self._store.update, group_id, events=events, create=bool(batch))
+
+        def take(group: Group) -> tuple[Effects, Profile, bool]:
+            if not group.profile.platform:
+                # `groupfaq delete` has erased it, and the bot is still a member.
+                group.profile = replace(group.profile, platform=platform.name, present=True)
+            local = [in_zone(event, group.zone) for event in events]
+            effects = take_batch(self._commands, self._rules, local, now and group.local(now), last, group)
+            return effects, group.profile, bool(group.erasures.changed)
+
+        if events and (command := _about_a_member(events[0])):
+            members = await update(partial(_members_named, command))
+        effects, profile, has_erased = await update(take, members=members, also=removal(batch))
+        if not profile.notice_given:
+            # So that its next event enters it anew, with the notice.
+            platform.served.discard(group_id)
+        if has_erased:
+            await self._upkeep.erase_soon()
+        return effects
+
+    def _note_delay(self, platform: Platform, batch: Sequence[Waiting]) -> None:
+        messages = (one.event for one in batch if isinstance(one.event, Message) and not one.event.missed)
+        delay = min((message.received - message.time for message in messages if message.received), default=None)
+        if delay and delay > TOO_OLD and self._delay_warnings.allows(platform.name):
+            log.warning(
+                "%s: messages arrive %d minutes after they were sent, too late to be answered. "
+                "Unless the bot has been away that long, this machine's clock runs fast: set it right",
+                *(platform.name, delay.total_seconds() // 60),
+            )
 
 
 async def _sleep_until(due: datetime, platform: Platform, wake_up: asyncio.Event) -> None:

@@ -1,7 +1,8 @@
 """What can happen in a group, besides a new message."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta, timezone, tzinfo
+from typing import Any, TypeVar
 
 from core.chat.message import Message, mend_text
 
@@ -68,6 +69,11 @@ class Pinned:
     message: Message
     by_admin: bool = False
 
+    @property
+    def key(self) -> str:
+        """Among the group's seen ids."""
+        return f"pin:{self.message.id}"
+
 
 @dataclass(frozen=True, slots=True)
 class Imported:
@@ -94,3 +100,19 @@ class Imported:
 
 
 ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown | ThumbedUp | Pinned
+
+Timed = TypeVar("Timed", bound=ChatEvent | Imported)
+
+
+def in_zone(event: Timed, zone: tzinfo | None) -> Timed:
+    """The same event, with its times in the zone whose days its words mean."""
+    if zone is None:
+        return event
+    moved: dict[str, Any] = {}
+    for field in fields(event):
+        if isinstance(value := getattr(event, field.name), datetime):
+            # A fixed offset, as the store gives it back: in a named zone, differences of times ignore summer time.
+            moved[field.name] = value.astimezone(timezone(value.astimezone(zone).utcoffset() or timedelta()))
+        elif isinstance(value, Message):
+            moved[field.name] = in_zone(value, zone)
+    return replace(event, **moved)

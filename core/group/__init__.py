@@ -10,14 +10,15 @@ from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.faq.faq import Faq
 from core.faq.literal import digest
+from core.group.records import RETENTION as RETENTION
+from core.group.records import Erasure, Import, ImportChange
+from core.group.records import Week as Week
 from core.group.reply import Reply
 from core.group.zones import zone_named
 from core.tracked import Tracked
 from core.windows.asking import Asking
 from core.windows.window import RECENT_TURNS, Window
 
-# How long messages are kept, and so how late a quoting answer may come.
-RETENTION = timedelta(days=7)
 # A lane is one topic's live chat, or its imported history: one of these, then the topic.
 CHAT_LANES, FILE_LANES = "chat:", "file:"
 
@@ -79,14 +80,6 @@ class Undo:
     after: dict[str, Entry | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Week:
-    questions: int = 0
-    entries: int = 0
-    replies: int = 0
-    hints: int = 0
-
-
 def member_key(member: str, sender: str = "") -> str:
     """Ids and bare names are kept apart, so that nobody can take another's id as a nickname."""
     return digest(f"name:{member}" if member == sender else f"id:{member}")
@@ -103,6 +96,12 @@ class Group:
         self.undo: Tracked[Undo] = Tracked()
         # By the ISO date of the Monday.
         self.weeks: Tracked[Week] = Tracked()
+        # By number, and by "number/entry id".
+        self.imports: Tracked[Import] = Tracked()
+        self.import_changes: Tracked[ImportChange] = Tracked()
+        # Whose `/forget` erased a question and answer, by their digest.
+        self.erased_pairs: Tracked[str] = Tracked()
+        self.erasures: Tracked[Erasure] = Tracked()
         self.last_position = 0
         # These three hold what open windows and the events at hand need; the rest is in the store.
         self.turns: Tracked[StoredTurn] = Tracked()
@@ -111,6 +110,8 @@ class Group:
         self.recent: dict[str, list[str]] = {}
         # Turns from the store. Readings are not stored, since they belong to one version of the models.
         self.unread: set[str] = set()
+        # The table and id of each row that the store could not read.
+        self.damaged: set[tuple[str, str]] = set()
         self._open: dict[str, None] = {}
 
     @property
@@ -178,6 +179,12 @@ class Group:
         self.weeks[monday] = Week(
             week.questions + questions, week.entries + entries, week.replies + replies, week.hints + hints
         )
+
+    def unload_windows(self) -> None:
+        """Before they are read from the store again."""
+        self.turns, self.askings, self.seen = Tracked(), Tracked(), Tracked()
+        self.recent, self._open = {}, {}
+        self.unread = set()
 
     def shrink(self) -> None:
         """After a commit, so that memory grows with the FAQ and not with the chat."""

@@ -1,7 +1,7 @@
 """Dataclasses as the JSON in `doc` columns. Renaming a stored field needs a migration."""
 
 import functools
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -9,10 +9,29 @@ from pydantic import TypeAdapter
 
 from core.chat.message import Message
 from core.chat.turn import Turn
-from core.group import StoredTurn
+from core.faq.entry import Entry
+from core.group import Member, StoredTurn, Undo, Week
+from core.group.records import Erasure, Import, ImportChange
+from core.group.reply import Reply
 from core.recognizer import Reading
+from core.windows.asking import Asking
 
 Document = TypeVar("Document")
+
+# Tables that are loaded whole, each into the group's attribute of its name.
+PLAIN_TABLES: dict[str, type] = {
+    "members": Member,
+    "replies": Reply,
+    "undo": Undo,
+    "weeks": Week,
+    "imports": Import,
+    "import_changes": ImportChange,
+    "erased_pairs": str,
+    "erasures": Erasure,
+}
+# Those among them whose rows have a `time`, and expire.
+EXPIRING_TABLES = ("replies", "undo", "import_changes")
+GROUP_TABLES = ("seen", "turns", "askings", "entries", "wording_keys", *PLAIN_TABLES)
 
 
 @functools.cache
@@ -48,3 +67,12 @@ def parse_turn(doc: str) -> StoredTurn:
     document = parse(_TurnDocument, doc)
     turn = Turn(document.message, Reading(), document.text, document.addressees)
     return StoredTurn(turn, document.lane, document.position, document.asking)
+
+
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "turns": parse_turn,
+    **{
+        table: functools.partial(parse, kind)
+        for table, kind in {"askings": Asking, "entries": Entry, **PLAIN_TABLES}.items()
+    },
+}

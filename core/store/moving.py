@@ -22,6 +22,8 @@ def _adopt(new: Group, old: Group) -> None:
     for entry in old.faq.entries.values():
         new.faq.put(_renamed(entry, f"{old.id}/"))
     new.members.update(old.members)
+    new.erased_pairs.update(old.erased_pairs)
+    new.erasures.update(old.erasures)
     new.weeks.update({**old.weeks, **new.weeks})
     new.profile = replace(old.profile, former_id=old.id)
 
@@ -32,8 +34,9 @@ def _retire(group: Group, new_id: str) -> None:
 
 def _renamed(entry: Entry, prefix: str) -> Entry:
     """Message ids start again in the new group, where an edit of its message 7 must not reach the old 7."""
-
+    titles = [wording.title for wording in entry.wordings]
     entry = entry.map_excerpts(lambda excerpt: replace(excerpt, id=excerpt.id and prefix + excerpt.id))
+    wordings = tuple(replace(wording, title=title) for wording, title in zip(entry.wordings, titles, strict=True))
     if proposal := entry.proposal:
         proposal = replace(proposal, ranking=tuple(prefix + id_ for id_ in proposal.ranking))
-    return replace(entry, id="", proposal=proposal)
+    return replace(entry, id="", wordings=wordings, proposal=proposal)

@@ -1,27 +1,34 @@
 """The store: a change to a group commits whole or not at all, whichever process makes it."""
 
 import asyncio
+import logging
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, TypeVar
 
 from core.chat.events import ChatEvent
 from core.errors import UserError
-from core.group import CHAT_LANES, RETENTION, Group, Profile
+from core.group import Group, Profile
+from core.store.damage import parse_profile
 from core.store.database import Database, open_database
-from core.store.documents import parse
-from core.store.loading import fetch_referred, fill, read_group
-from core.store.saving import GROUP_TABLES, Statement, group_values, take_changes
+from core.store.documents import GROUP_TABLES
+from core.store.loading import catch_up, fetch_referred, fill, read_tables, read_windows, written_since
+from core.store.retention import delete_expired
+from core.store.saving import Statement, Written, execute, group_values, journalled, take_changes
+from core.store.turnstile import Turnstile
 
 Result = TypeVar("Result")
 
+DAMAGED_ROWS = "Some stored rows are damaged and left out. Run `groupfaq doctor`."
 _GROUPS_IN_MEMORY = 2000
 _IDLE_SECONDS = 3600
+
+log = logging.getLogger(__name__)
 
 
 class UnknownGroup(UserError):
@@ -44,12 +51,18 @@ class _Loaded:
     # 0 for a group that is not stored yet.
     revision: int
     values: tuple[Any, ...]
+    # Rows of a change that was not committed, which are to be read again.
+    uncommitted: Written | None = None
     used: float = 0.0
 
 
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, zone: tzinfo | None = None) -> None:
         self.database = database
+        self.turnstile = Turnstile(database.path.with_name("importing"))
+        # What is wrong now, for /health and the log. It quotes no chat.
+        self.faults: set[str] = set()
+        self._zone = zone
         self._loaded: dict[str, _Loaded] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -69,27 +82,33 @@ class Store:
         commits first, `change` runs again on the newer group, so it may have no other effects.
         """
 
-        def run(group: Group) -> tuple[Result, list[Statement]]:
-            return change(group), take_changes(group)
+        def run(loaded: _Loaded) -> tuple[Result, list[Statement]]:
+            try:
+                result = change(loaded.group)
+            finally:
+                statements, loaded.uncommitted = take_changes(loaded.group, events)
+            return result, statements
 
-        async with self._locks[group_id]:
+        async with self._locks[group_id], self.turnstile.turn(group_id):
+            # Out of the cache meanwhile, so that a failure leaves nothing half changed.
+            loaded = self._loaded.pop(group_id, None)
             while True:
-                # Out of the cache until it is committed, so that a failure leaves nothing half changed.
-                loaded = await self._load(group_id, self._loaded.pop(group_id, None), create, events, members)
-                result, statements = await asyncio.to_thread(run, loaded.group)
+                loaded = await self._load(group_id, loaded, create, events, members)
+                try:
+                    result, statements = await asyncio.to_thread(run, loaded)
+                except UserError:
+                    self._keep(loaded)
+                    raise
                 if await self._commit(loaded, [*statements, *also]):
-                    break
-            loaded.group.shrink()
-            loaded.used = time.monotonic()
-            self._loaded[group_id] = loaded
-            if len(self._loaded) > _GROUPS_IN_MEMORY:
-                del self._loaded[next(iter(self._loaded))]
-            return result
+                    loaded.uncommitted = None
+                    loaded.group.shrink()
+                    self._keep(loaded)
+                    return result
 
     async def profiles(self) -> dict[str, Profile]:
         """In the order in which the groups were first stored."""
-        rows = await self.database.rows("SELECT id, doc FROM groups ORDER BY rowid")
-        return {row["id"]: parse(Profile, row["doc"]) for row in rows}
+        rows = await self.database.rows("SELECT * FROM groups ORDER BY rowid")
+        return {row["id"]: parse_profile(row, set()) for row in rows}
 
     async def summaries(self) -> list[Summary]:
         rows = await self.database.rows(
@@ -107,75 +126,97 @@ class Store:
     async def groups_with_open_windows(self) -> list[str]:
         return [row[0] for row in await self.database.rows("SELECT DISTINCT group_id FROM askings WHERE open")]
 
-    async def sweep(self, now: datetime, imported_into: Sequence[str] = ()) -> None:
-        """Delete what is past its retention. An import that may be unfinished keeps its old turns for as long."""
-        cutoff = (now - RETENTION).timestamp()
+    async def groups_with_erasures(self) -> list[str]:
+        return [row[0] for row in await self.database.rows("SELECT DISTINCT group_id FROM erasures")]
+
+    async def sweep(self, now: datetime) -> None:
+        """Delete what is past its retention."""
         async with self.database.transaction() as connection:
-            await connection.execute(
-                "DELETE FROM turns WHERE time < ?1 AND (stored < ?1 OR lane LIKE ?2 || '%')", [cutoff, CHAT_LANES]
-            )
-            await connection.executemany(
-                "DELETE FROM turns WHERE group_id = ? AND time < ?", [(id_, cutoff) for id_ in imported_into]
-            )
-            await connection.execute(
-                "DELETE FROM askings WHERE NOT open AND NOT EXISTS "
-                "(SELECT 1 FROM turns WHERE turns.group_id = askings.group_id AND turns.id = askings.id)"
-            )
-            for table in ("replies", "undo"):
-                expired = f"FROM {table} WHERE time < ?"
-                await connection.execute(
-                    f"UPDATE groups SET revision = revision + 1 WHERE id IN (SELECT group_id {expired})", [cutoff]
-                )
-                await connection.execute(f"DELETE {expired}", [cutoff])
-        await self.database.scrub()
+            deleted = await delete_expired(connection, now)
+        if deleted:
+            await self.scrub()
         idle_since = time.monotonic() - _IDLE_SECONDS
         self._loaded = {id_: loaded for id_, loaded in self._loaded.items() if loaded.used > idle_since}
 
+    async def scrub(self) -> None:
+        """Remove what deleted rows have left in the files. A bot rebuilds the database itself, once a day."""
+        if not any(profile.present for profile in (await self.profiles()).values()):
+            await self.database.rebuild()
+        await self.database.empty_log()
+
     async def clear(self, group_id: str) -> None:
         """Delete all but the group's profile."""
+        # Without a journal entry, so that the group is read afresh.
+        await self._delete(group_id, GROUP_TABLES, "UPDATE groups SET revision = revision + 1 WHERE id = ?")
+
+    async def delete(self, group_id: str) -> None:
+        await self._delete(group_id, (*GROUP_TABLES, "inbox", "journal"), "DELETE FROM groups WHERE id = ?")
+
+    def report(self, fault: str) -> None:
+        if fault not in self.faults:
+            self.faults.add(fault)
+            log.error("%s", fault)
+
+    async def _delete(self, group_id: str, tables: Sequence[str], then: str) -> None:
         async with self._locks[group_id], self.database.transaction() as connection:
-            for table in GROUP_TABLES:
+            for table in tables:
                 await connection.execute(f"DELETE FROM {table} WHERE group_id = ?", [group_id])
-            await connection.execute("UPDATE groups SET revision = revision + 1 WHERE id = ?", [group_id])
+            await connection.execute(then, [group_id])
+
+    def _keep(self, loaded: _Loaded) -> None:
+        loaded.used = time.monotonic()
+        self._loaded[loaded.group.id] = loaded
+        if len(self._loaded) > _GROUPS_IN_MEMORY:
+            del self._loaded[next(iter(self._loaded))]
 
     async def _load(
         self, group_id: str, loaded: _Loaded | None, create: bool, events: Sequence[ChatEvent], members: Sequence[str]
     ) -> _Loaded:
-        tables = None
+        tables = written = None
         async with self.database.transaction(write=False) as connection:
             row = next(iter(await connection.execute_fetchall("SELECT * FROM groups WHERE id = ?", [group_id])), None)
             if row is None:
                 if not create:
                     raise UnknownGroup(group_id)
-                return _Loaded(Group(group_id), 0, ())
-            if loaded is None or loaded.revision != row["revision"]:
-                group, tables = await read_group(connection, row)
+                return _Loaded(Group(group_id, self._zone), 0, ())
+            if loaded is None or loaded.revision != row["revision"] or loaded.uncommitted is not None:
+                if loaded and loaded.group.faq.key_version == row["key_version"]:
+                    written = await written_since(connection, row, loaded.revision, loaded.uncommitted or {})
+                group = loaded.group if loaded and written is not None else Group(group_id, self._zone)
+                await read_windows(connection, group, row)
+                tables = await read_tables(connection, group, written)
                 loaded = _Loaded(group, row["revision"], group_values(group))
             await fetch_referred(connection, loaded.group, events, members)
-        if tables:
-            await fill(loaded.group, tables)
+        if tables is not None and written is not None:
+            await asyncio.to_thread(catch_up, loaded.group, tables, written)
+        elif tables is not None:
+            await asyncio.to_thread(fill, loaded.group, tables)
+        if loaded.group.damaged:
+            self.report(DAMAGED_ROWS)
         return loaded
 
     async def _commit(self, loaded: _Loaded, statements: Sequence[Statement]) -> bool:
         group_id, values = loaded.group.id, group_values(loaded.group)
         if not statements and values == loaded.values:
             return True
+        # A group that is deleted and made again must never reach a revision that another process remembers.
+        revision = loaded.revision + 1 if loaded.revision else time.time_ns() // 1000
+        query = (
+            "UPDATE groups SET (revision, last_position, last_id, key_version, read_token, admin_token, doc) = "
+            "(?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1 AND revision = ?2 - 1"
+            if loaded.revision
+            else "INSERT OR IGNORE INTO groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        )
         async with self.database.transaction() as connection:
-            written = await connection.execute(
-                "INSERT INTO groups VALUES (?1, ?2 + 1, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET "
-                "(revision, last_position, last_id, key_version, read_token, admin_token, doc) = "
-                "(?2 + 1, ?3, ?4, ?5, ?6, ?7, ?8) WHERE revision = ?2",
-                [group_id, loaded.revision, *values],
-            )
-            if not written.rowcount:
+            if not (await connection.execute(query, [group_id, revision, *values])).rowcount:
                 return False
-            for query, rows in statements:
-                await connection.executemany(query, rows)
-        loaded.revision, loaded.values = loaded.revision + 1, values
+            await execute(connection, [*journalled(group_id, loaded.uncommitted or {}), *statements])
+        loaded.revision, loaded.values = revision, values
         return True
 
 
 @asynccontextmanager
-async def open_store(path: Path, durable: bool = True) -> AsyncIterator[Store]:
+async def open_store(path: Path, durable: bool = True, zone: tzinfo | None = None) -> AsyncIterator[Store]:
+    """`zone` is for groups that have none of their own."""
     async with open_database(path, durable) as database:
-        yield Store(database)
+        yield Store(database, zone)

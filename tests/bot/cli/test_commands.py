@@ -1,6 +1,12 @@
+import errno
+import io
 import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +14,7 @@ from bot.cli import main
 from bot.cli.demo import CHAT
 from tests.adapters.history.files import LAYOUTS, as_lines, write
 from tests.chat import HOURS, HOURS_REWORDED
+from tests.data_dir import files_with
 from tests.servers.telegram import TelegramServer
 
 
@@ -15,13 +22,13 @@ from tests.servers.telegram import TelegramServer
 def cli(monkeypatch, capsys, models):
     monkeypatch.setattr("bot.cli.terminal.load_models", lambda _: models)
 
-    def run(*arguments, fails=False):
+    def run(*arguments, fails=False, err=False):
         monkeypatch.setattr(sys, "argv", ["groupfaq", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             main()
         output = capsys.readouterr()
         assert bool(ended.value.code) == fails, output
-        return output.out + output.err if fails else output.out
+        return output.out + output.err if fails or err else output.out
 
     return run
 
@@ -30,8 +37,9 @@ def pairs(jsonl):
     return [(line["question"], line["wordings"], line["answer"]) for line in map(json.loads, jsonl.splitlines())]
 
 
-def test_help_imports_no_torch():
-    check = "import sys, bot.cli; sys.exit('torch' in sys.modules)"
+def test_starting_imports_no_heavy_library():
+    heavy = {"torch", "fastapi", "telegram", "grpclib", "openpyxl", "websockets"}
+    check = f"import sys, bot.cli; sys.exit(', '.join({heavy} & set(sys.modules)) or None)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
 
 
@@ -78,6 +86,72 @@ def test_an_overlapping_export_adds_only_what_is_new(cli, tmp_path):
     cli("import", write(tmp_path, "".join(table.splitlines(keepends=True)[:5])))
     assert "3 new messages, 4 already known" in cli("import", write(tmp_path, table))
     assert [json.loads(line)["times_asked"] for line in cli("export").splitlines()] == [1, 1]
+
+
+def test_another_groups_export_gets_a_warning_and_can_be_undone(cli, tmp_path):
+    cli("import", write(tmp_path, "question,answer\nIs there a cafe?,Yes\n"), "--group", "ours")
+    before = cli("export")
+    assert "another group, '松林小区业主群'" in cli(
+        "import", write(tmp_path, LAYOUTS["telegram"]), "--group", "ours", err=True
+    )
+    assert (cli("export") != before, cli("imports").count("can be undone")) == (True, 2)
+    assert "Undid import 2" in cli("undo", "--group", "ours")
+    assert cli("export") == before
+    assert "undone already" in cli("undo", "2", "--group", "ours")
+    assert "no import 9" in cli("undo", "9", "--group", "ours", fails=True)
+
+
+def test_a_sync_says_what_it_changed_and_can_be_undone(cli, tmp_path):
+    cli("import", write(tmp_path, LAYOUTS["log"]), "--group", "a")
+    kept, removed = map(json.loads, (before := cli("export")).splitlines())
+    file = write(tmp_path, as_lines([kept | {"question": "Edited?"}]))
+    assert "belongs to group" in cli("import", file, "--sync", "--group", "b", fails=True)
+    output = cli("import", file, "--sync")
+    assert f"changed {kept['id']}: Edited?" in output
+    assert f"removed {removed['id']}: {removed['question']}" in output
+    cli("undo", "--group", "a")
+    assert cli("export") == before
+    assert "no chat" in cli("import", write(tmp_path, LAYOUTS["log"]), "--sync", fails=True)
+
+
+def test_a_time_without_a_zone_is_in_the_groups_or_else_the_instances(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("GROUPFAQ_TIMEZONE", "Asia/Kolkata")
+    cli("import", write(tmp_path, "question,answer,answered\nCafe?,Yes,2026-01-05 09:00\n"))
+    assert "no time zone" in cli("timezone", "Mars/Olympus", "--group", "export", fails=True)
+    assert cli("timezone", "America/New_York", "--group", "export") == "America/New_York\n"
+    cli("import", write(tmp_path, "question,answer,answered\nGym?,No,2026-01-05 09:00\n"))
+    times = [datetime.fromisoformat(json.loads(line)["answered"]) for line in cli("export").splitlines()]
+    assert sorted(f"{time.astimezone(UTC):%H:%M}" for time in times) == ["03:30", "14:00"]
+
+
+def test_delete_asks_first(cli, tmp_path, monkeypatch):
+    cli("import", write(tmp_path, LAYOUTS["log"]), "--group", "a")
+    cli("backup")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
+    cli("delete", "--group", "a", fails=True)
+    assert files_with(tmp_path / "data", "八点半")
+    cli("delete", "--group", "a", "--yes")
+    assert files_with(tmp_path / "data", "八点半") == []
+
+
+def test_a_failed_export_leaves_the_earlier_file(cli, tmp_path, monkeypatch):
+    def fill_the_disk(file, content):
+        file.write_text("half", "utf-8")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (file := tmp_path / "faq.csv").write_text("earlier", "utf-8")
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    assert "No space" in cli("export", "--output", file, fails=True)
+    assert [one.read_text("utf-8") for one in tmp_path.glob("faq*")] == ["earlier"]
+
+
+def test_doctor_finds_and_repairs_a_damaged_entry(cli, tmp_path):
+    cli("import", write(tmp_path, LAYOUTS["log"]))
+    cli("backup")
+    with closing(sqlite3.connect(tmp_path / "data" / "groupfaq.db", isolation_level=None)) as connection:
+        connection.execute("UPDATE entries SET doc = '{' WHERE id = '1'")
+    assert "1 damaged row" in cli("doctor", fails=True)
+    assert "took 1 of 1" in cli("doctor", "--repair")
 
 
 def test_a_fault_in_the_last_line_stores_nothing(cli, tmp_path):

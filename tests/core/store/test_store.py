@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, timedelta
@@ -18,18 +19,12 @@ from core.errors import UserError
 from core.learning.withdrawal import forget
 from core.pipeline import Pipeline, Rules
 from core.replaying import take_log
-from core.store.backup import keep_daily_backup
+from core.store.backup import backups_of, keep_daily_backup
 from core.store.store import open_store
 from tests.chat import HOURS_ANSWER, START, Chat
 
 LOG = [message for message in open_history(CHAT).events() if message.group == "residents"]
 IMPORTING = Rules(importing=True)
-
-
-@pytest.fixture
-async def store(tmp_path):
-    async with open_store(tmp_path / "a.db") as opened:
-        yield opened
 
 
 def entries(group):
@@ -44,11 +39,11 @@ async def take_all(store, models, events, rules=IMPORTING):
     return [step async for step in take_log(store, models, rules, events, START)]
 
 
-async def test_a_new_database_is_in_wal_mode_and_a_newer_one_is_refused(store, tmp_path):
+async def test_a_new_database_is_in_wal_mode_and_a_newer_one_is_refused(store):
     assert (await store.database.rows("PRAGMA journal_mode"))[0][0] == "wal"
     await store.database.rows("PRAGMA user_version = 999")
     with pytest.raises(UserError, match="newer groupfaq"):
-        async with open_store(tmp_path / "a.db"):
+        async with open_store(store.database.path):
             pass
 
 
@@ -59,10 +54,54 @@ async def test_a_change_that_fails_leaves_nothing(store):
     assert await store.update("g", lambda group: group.profile.name) == "a"
 
 
-async def test_two_processes_lose_no_change(store, tmp_path):
-    async with open_store(tmp_path / "a.db") as other:
+async def test_two_processes_lose_no_change(store):
+    async with open_store(store.database.path) as other:
         await asyncio.gather(*(one.update("g", partial(rename, "x"), create=True) for one in [store, other] * 20))
     assert await store.update("g", lambda group: group.profile.name) == "x" * 40
+
+
+async def test_another_process_rereads_only_what_has_changed_even_after_a_lost_race(store, models):
+    await take_all(store, models, LOG)
+    before = await store.update("residents", entries)
+    first, second, third, *rest = before
+    async with open_store(store.database.path) as other:
+        loop, raced = asyncio.get_running_loop(), []
+
+        def lose_once(group):
+            group.faq.remove(first if raced else second)
+            if not raced:
+                raced.append(other.update("residents", lambda theirs: theirs.faq.remove(third)))
+                asyncio.run_coroutine_threadsafe(raced[0], loop).result()
+
+        await store.update("residents", lose_once)
+        after = await store.update("residents", entries)
+        assert after == await other.update("residents", entries) == {id_: before[id_] for id_ in (second, *rest)}
+    assert all(after[id_] is before[id_] for id_ in rest)
+
+
+async def test_beside_an_import_the_two_take_turns_and_no_change_runs_twice(store):
+    await store.update("g", partial(rename, ""), create=True)
+    runs = []
+
+    def slowly(letter, group):
+        runs.append(letter)
+        time.sleep(0.02)
+        rename(letter, group)
+
+    async def keep_changing(one, letter):
+        for _ in range(10):
+            await one.update("g", partial(slowly, letter))
+
+    async with open_store(store.database.path) as importer:
+        with importer.turnstile.importing("g"):
+            await asyncio.gather(keep_changing(importer, "i"), keep_changing(store, "b"))
+    assert await store.update("g", lambda group: group.profile.name) == "".join(runs)
+    assert "i" * 10 not in "".join(runs)
+
+
+async def test_half_an_emoji_in_a_title_can_be_stored(store):
+    await store.update("g", partial(rename, "业主群\ud83d"), create=True)
+    assert (await store.profiles())["g"].name.startswith("业主群")
 
 
 async def test_after_a_week_only_entries_and_ids_remain(store, models):
@@ -88,16 +127,16 @@ async def test_an_interrupted_import_can_be_run_again(store, models, tmp_path, m
     monkeypatch.setattr("core.replaying._BATCH", 7)
     steps = take_log(store, models, IMPORTING, LOG, START)
     await anext(steps), await steps.aclose()
-    async with open_store(tmp_path / "a.db") as resumed, open_store(tmp_path / "b.db") as undisturbed:
+    async with open_store(store.database.path) as resumed, open_store(tmp_path / "b.db") as undisturbed:
         await take_all(resumed, models, LOG), await take_all(undisturbed, models, LOG)
         assert await resumed.update("residents", entries) == await undisturbed.update("residents", entries) != {}
 
 
-def test_a_week_of_daily_backups_is_kept(tmp_path):
-    sqlite3.connect(database := tmp_path / "a.db").close()
-    for day in range(1, 11):
-        keep_daily_backup(database, tmp_path / "backups", date(2026, 3, day))
-    assert sorted(file.name[-5:-3] for file in (tmp_path / "backups").iterdir()) == [f"{n:02}" for n in range(4, 11)]
+async def test_a_week_of_daily_backups_is_kept_and_none_from_the_future(store):
+    database = store.database.path
+    for day in [28, *range(1, 11)]:
+        keep_daily_backup(database, date(2026, 3, day))
+    assert sorted(file.name[-5:-3] for file in backups_of(database)) == [f"{n:02}" for n in range(4, 11)]
 
 
 @settings(max_examples=12)

@@ -1,0 +1,24 @@
+-- `source` is the number of the import that brought the message, or empty. The rest is its fingerprint.
+ALTER TABLE seen ADD COLUMN source TEXT NOT NULL DEFAULT '';
+ALTER TABLE seen ADD COLUMN time REAL NOT NULL DEFAULT 0;
+ALTER TABLE seen ADD COLUMN text INTEGER;
+ALTER TABLE seen ADD COLUMN member INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE seen ADD COLUMN sender INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX seen_by_time ON seen (group_id, time);
+
+CREATE TABLE imports (group_id TEXT NOT NULL, id TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
+CREATE TABLE import_changes (group_id TEXT NOT NULL, id TEXT NOT NULL, time REAL NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
+CREATE TABLE erased_pairs (group_id TEXT NOT NULL, id TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
+CREATE TABLE erasures (group_id TEXT NOT NULL, id TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
+
+-- The ids, by table, that each of a group's latest revisions wrote, so that another process rereads only those.
+CREATE TABLE journal (group_id TEXT NOT NULL, revision INTEGER NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, revision));
+
+-- `stored` is when retention starts. An event that is set `aside` has failed by itself.
+ALTER TABLE inbox ADD COLUMN stored REAL NOT NULL DEFAULT 0;
+ALTER TABLE inbox ADD COLUMN aside INTEGER NOT NULL DEFAULT 0;
+UPDATE inbox SET stored = coalesce(strftime('%s', json_extract(doc, '$.time')), 0) WHERE json_valid(doc);
+UPDATE turns SET stored = time WHERE lane LIKE 'chat:%' AND time < stored;
+CREATE INDEX turns_by_age ON turns (stored);
+
+ALTER TABLE wording_keys DROP COLUMN words;
