@@ -1,11 +1,14 @@
 """What the bot needs from a chat platform."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from core.chat.events import ChatEvent
-from core.chat.message import Media
+from core.chat.message import Media, Message
+
+# Starts the topic of the comments under one channel post. Any other topic is a forum's.
+COMMENTS = "post-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,15 @@ class Private:
     pressed_on: str | None = None
 
 
-Event = ChatEvent | Moved | BotAdded | BotRemoved | Private
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Messages may have been missed. `history` gives the group's, in pages from the newest back, each oldest first."""
+
+    group: str
+    history: Callable[[], AsyncGenerator[Sequence[Message]]]
+
+
+Event = ChatEvent | Moved | BotAdded | BotRemoved | Private | Gap
 
 
 @dataclass(frozen=True, slots=True)

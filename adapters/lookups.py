@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
+
+from cachetools import TLRUCache
 
 FRESH_SECONDS = 300
 RETRY_SECONDS = 30
@@ -25,21 +26,19 @@ class Lookup(Generic[Key, Value]):
         self._what = what
         self._fetch = fetch
         self._unknown = unknown
-        self._kept: dict[Key, tuple[float, Value]] = {}
+        # Each value with its lifetime.
+        self._kept: TLRUCache[Key, tuple[Value, float]] = TLRUCache(MAX_KEPT, lambda _, kept, now: now + kept[1])
 
     async def get(self, key: Key) -> Value:
-        if (kept := self._kept.get(key)) and time.monotonic() < kept[0]:
-            return kept[1]
+        if kept := self._kept.get(key):
+            return kept[0]
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 value, lifetime = await self._fetch(key), FRESH_SECONDS
         except Exception as error:
             log.debug("Could not look up %s %s (%s)", self._what, key, type(error).__name__)
             value, lifetime = self._unknown, RETRY_SECONDS
-        self.forget(key)
-        self._kept[key] = time.monotonic() + lifetime, value
-        if len(self._kept) > MAX_KEPT:
-            self.forget(next(iter(self._kept)))
+        self._kept[key] = value, lifetime
         return value
 
     def forget(self, key: Key) -> None:

@@ -2,15 +2,19 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from telegram import (
     Bot,
     ChatMember,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
+    InputMediaPhoto,
     LinkPreviewOptions,
     ReplyParameters,
     Update,
@@ -18,14 +22,18 @@ from telegram import (
 )
 from telegram.error import BadRequest, ChatMigrated, Conflict, Forbidden, InvalidToken, RetryAfter, TelegramError
 
-from adapters.base import Event, Finding, Moved, Outgoing, SendFailed
-from adapters.connection import QUIET_SECONDS, Connection, skipping_unreadable
-from adapters.lookups import Lookup
+from adapters.base import BotAdded, Button, Event, Finding, Moved, Outgoing, SendFailed
+from adapters.connection import QUIET_SECONDS
+from adapters.lookups import TIMEOUT_SECONDS, Lookup
 from adapters.pacing import Pacer, Rate
+from adapters.sending import Sender
 from adapters.settings import TelegramSettings
-from adapters.telegram.client import calling_client, polling_client, seconds_to_wait, secrets
+from adapters.telegram.client import calling_client, file_url, polling_client, seconds_to_wait, secrets
 from adapters.telegram.text import write_entities
-from adapters.telegram.updates import GROUP_TYPES, WANTED_UPDATES, UpdateReader, is_present
+from adapters.telegram.updates import DISMISS, WANTED_UPDATES, UpdateReader, is_present
+from adapters.telegram.waiting import WaitingUpdates
+from core.chat.events import Pinned
+from core.chat.message import Kind, Media
 from core.errors import UserError
 
 CHAT_RATES = (Rate(1, 1), Rate(20, 60))
@@ -38,25 +46,28 @@ PRIVACY_CURE = (
     "Make the bot an admin of the group, or send /setprivacy to @BotFather, choose Disable, "
     "then remove the bot from the group and add it again"
 )
+# In its place the library would take a path, and Telegram an address.
+_FILE_ID = re.compile(r"[A-Za-z0-9_-]{20,}")
 
 log = logging.getLogger(__name__)
 
 
-class TelegramAdapter(Connection):
+class TelegramAdapter(Sender):
     name = "telegram"
+    pictures_a_message = 10
 
     def __init__(self, settings: TelegramSettings, commands: Mapping[str, Sequence[tuple[str, str]]]) -> None:
-        super().__init__(secrets(settings))
+        super().__init__(secrets(settings), Pacer(CHAT_RATES, ACCOUNT_RATES))
         self._groups = settings.groups
         self._commands = commands
         self._polling = polling_client(settings)
         self._bot = Bot(
             settings.token.get_secret_value(),
             base_url=settings.base_url,
+            base_file_url=file_url(settings),
             request=calling_client(settings),
             get_updates_request=self._polling,
         )
-        self._pacer = Pacer(CHAT_RATES, ACCOUNT_RATES)
         self._admins: Lookup[str, frozenset[str]] = Lookup("the admins of", self._fetch_admins, frozenset())
         self._own_standing: Lookup[str, ChatMember | None] = Lookup("the bot's rights in", self._fetch_standing, None)
         self._privacy_checked: set[str] = set()
@@ -67,19 +78,19 @@ class TelegramAdapter(Connection):
         """The library's Updater confirms updates before they are handled, so this polls by itself."""
         me = await self._bot.get_me()
         await self._publish_menu()
-        reader = UpdateReader(me)
+        reader, waiting = UpdateReader(me), WaitingUpdates(partial(self._prepare, me))
         async with self._polling:
-            wait = 0
-            while True:
-                updates = await self._poll(wait)
-                self._report(Finding(True, f"connected as @{me.username}"))
-                if batch := await self._read(updates, reader, me):
-                    yield batch
-                if updates:
-                    self._offset = updates[-1].update_id + 1
-                if len(updates) < BATCH_SIZE:
-                    yield []
-                wait = QUIET_SECONDS if len(updates) < BATCH_SIZE else 0
+            with closing(waiting):
+                wait = 0
+                while True:
+                    updates = await self._poll(wait)
+                    self._report(Finding(True, f"connected as @{me.username}"))
+                    if batch := await self._read(await waiting.take(updates), reader):
+                        yield batch
+                    self._offset = waiting.offset or self._offset
+                    if len(updates) < BATCH_SIZE:
+                        yield []
+                    wait = QUIET_SECONDS if len(updates) < BATCH_SIZE else 0
 
     async def _poll(self, wait: int) -> Sequence[Update]:
         while True:
@@ -89,23 +100,28 @@ class TelegramAdapter(Connection):
                 self._report(Finding(False, "waiting out Telegram's flood control"))
                 await asyncio.sleep(seconds_to_wait(error))
 
-    async def _read(self, updates: Sequence[Update], reader: UpdateReader, me: User) -> list[Event]:
-        for update in updates:
-            if change := update.chat_member or update.my_chat_member:
-                self._admins.forget(str(change.chat.id))
-                self._own_standing.forget(str(change.chat.id))
-        chats = [update.effective_chat for update in updates]
-        groups = list({str(chat.id) for chat in chats if chat and chat.type in GROUP_TYPES})
-        admins = dict(zip(groups, await asyncio.gather(*map(self._admins_of, groups)), strict=True))
-        await asyncio.gather(
-            *(self._warn_if_hidden(group, me) for group in groups),
-            *(self._acknowledge(update.callback_query.id) for update in updates if update.callback_query),
-        )
-        events, self._moves = self._moves, []
-        for update, chat in zip(updates, chats, strict=True):
-            with skipping_unreadable(self.name):
-                events += reader.events(update, admins.get(str(chat and chat.id), frozenset()))
-        return events
+    async def _prepare(self, me: User, group: str, members_changed: bool) -> frozenset[str]:
+        if members_changed:
+            self._admins.forget(group)
+            self._own_standing.forget(group)
+        admins, _ = await asyncio.gather(self._admins_of(group), self._warn_if_hidden(group, me))
+        return admins
+
+    async def _read(self, updates: Sequence[tuple[Update, frozenset[str]]], reader: UpdateReader) -> list[Event]:
+        presses = (update.callback_query for update, _ in updates)
+        await asyncio.gather(*(self._acknowledge(press.id) for press in presses if press))
+        events, self._moves = [*self._moves, *reader.events(updates)], []
+        added = dict.fromkeys(event.group for event in events if isinstance(event, BotAdded))
+        pins = await asyncio.gather(*(self._latest_pin(group, reader) for group in added))
+        return [*events, *(pin for found in pins for pin in found)]
+
+    async def _latest_pin(self, group: str, reader: UpdateReader) -> list[Pinned]:
+        """Telegram does not say who pinned it, but where members may not, an admin did."""
+        with suppress(TelegramError, TimeoutError):
+            chat = await asyncio.wait_for(self._bot.get_chat(group), TIMEOUT_SECONDS)
+            by_admin = bool(chat.permissions and not chat.permissions.can_pin_messages)
+            return reader.pin(chat.pinned_message, await self._admins_of(group), by_admin)
+        return []
 
     async def _acknowledge(self, press: str) -> None:
         """Stops the button's spinner. Telegram refuses this for an old press."""
@@ -131,13 +147,13 @@ class TelegramAdapter(Connection):
             self._privacy_checked.add(group)
             log.warning("telegram: privacy mode hides the messages of group %s. %s", group, PRIVACY_CURE)
 
-    async def send(self, message: Outgoing) -> str | None:
+    async def _send_text(self, message: Outgoing) -> str | None:
         try:
             async with self._pacer.turn(message.chat):
                 return await self._send_patiently(message)
         except ChatMigrated as error:
             self._moves.append(Moved(message.chat, str(error.new_chat_id)))
-            await self.send(replace(message, chat=str(error.new_chat_id), reply_to=None))
+            await self._send_text(replace(message, chat=str(error.new_chat_id), reply_to=None))
             return None
         except TelegramError as error:
             raise SendFailed(self._reason(error)) from None
@@ -145,8 +161,11 @@ class TelegramAdapter(Connection):
     async def _send_patiently(self, message: Outgoing) -> str:
         """Only a 429 is tried again, as only then is it sure that nothing arrived."""
         text, entities = write_entities(message.text)
-        rows = [[InlineKeyboardButton(one.label, callback_data=one.data) for one in row] for row in message.buttons]
-        reply = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True) if message.reply_to else None
+        buttons = (*message.buttons, (Button(message.dismiss_label, DISMISS),)) if message.dismiss_label else None
+        rows = [
+            [InlineKeyboardButton(one.label, callback_data=one.data) for one in row]
+            for row in buttons or message.buttons
+        ]
         waited = 0.0
         while True:
             try:
@@ -154,10 +173,9 @@ class TelegramAdapter(Connection):
                     message.chat,
                     text,
                     entities=entities or None,
-                    message_thread_id=int(message.topic) if message.topic else None,
-                    reply_parameters=reply,
                     reply_markup=InlineKeyboardMarkup(rows) if rows else None,
                     link_preview_options=LinkPreviewOptions(is_disabled=True),
+                    **_placement(message),
                 )
                 return str(sent.message_id)
             except RetryAfter as error:
@@ -166,11 +184,27 @@ class TelegramAdapter(Connection):
                     raise
                 await asyncio.sleep(seconds_to_wait(error))
 
-    async def retract(self, chat: str, message_id: str) -> None:
-        try:
-            await self._bot.delete_message(chat, int(message_id))
-        except TelegramError as error:
-            log.info("telegram: could not delete a message in %s (%s)", chat, self._reason(error))
+    async def _send_media(self, message: Outgoing, parcel: Sequence[Media]) -> list[str]:
+        handles, place = [self._handle(media) for media in parcel], _placement(message)
+        if parcel[0].kind is Kind.LOCATION:
+            latitude, longitude = map(float, handles[0].split(","))
+            sent = [await self._bot.send_location(message.chat, latitude, longitude, **place)]
+        elif not all(map(_FILE_ID.fullmatch, handles)):
+            sent = []
+        elif parcel[0].kind is Kind.FILE:
+            sent = [await self._bot.send_document(message.chat, handles[0], **place)]
+        elif len(handles) == 1:
+            sent = [await self._bot.send_photo(message.chat, handles[0], **place)]
+        else:
+            sent = list(await self._bot.send_media_group(message.chat, list(map(InputMediaPhoto, handles)), **place))
+        return [str(one.message_id) for one in sent]
+
+    async def _delete(self, chat: str, message_id: str) -> None:
+        await self._bot.delete_message(chat, int(message_id))
+
+    async def _download(self, handle: str, limit_bytes: int) -> bytes | None:
+        file = await self._bot.get_file(handle)
+        return bytes(await file.download_as_bytearray()) if (file.file_size or 0) <= limit_bytes else None
 
     async def is_admin(self, group: str, member: str) -> bool:
         return member in await self._admins_of(group)
@@ -215,3 +249,9 @@ class TelegramAdapter(Connection):
         if isinstance(error, Conflict):
             return "another program or a webhook is reading this bot's messages. Stop it, or make a new bot"
         return f"cannot reach Telegram ({self._reason(error)}). Where it is blocked, set telegram.proxy"
+
+
+def _placement(message: Outgoing) -> dict[str, Any]:
+    """Only a forum's topic can be named. Among comments, the reply alone finds the thread."""
+    reply = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True) if message.reply_to else None
+    return {"message_thread_id": int(message.topic) if message.topic.isdecimal() else None, "reply_parameters": reply}

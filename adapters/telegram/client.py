@@ -1,20 +1,35 @@
 """The library's HTTP clients, set up for polling and for sending."""
 
+import re
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 from telegram import Update
-from telegram.error import RetryAfter
+from telegram.error import NetworkError, RetryAfter
 from telegram.request import HTTPXRequest
 
 from adapters.connection import skipping_unreadable
 from adapters.settings import TelegramSettings, is_loopback
 
 _TIMEOUT_SECONDS = 10
+_WELL_FORMED_TOKEN = re.compile(r"\d+:[\w-]+/")
 
 
-class _UpdatesRequest(HTTPXRequest):
+class _Request(HTTPXRequest):
+    """The library takes every 401 and 404 for a wrong token. Telegram's 404 means one only if it is malformed."""
+
+    async def do_request(self, url: str, *args: Any, **kwargs: Any) -> tuple[int, bytes]:
+        status, payload = await super().do_request(url, *args, **kwargs)
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.NOT_FOUND):
+            blames_token = status == HTTPStatus.UNAUTHORIZED or not _WELL_FORMED_TOKEN.search(url.rpartition("/bot")[2])
+            if not (blames_token and b'"error_code"' in payload):
+                raise NetworkError(f"HTTP {status}")
+        return status, payload
+
+
+class _UpdatesRequest(_Request):
     """The library fails a whole batch for one update that it cannot read, and Telegram would resend it for a day."""
 
     @staticmethod
@@ -38,7 +53,7 @@ def polling_client(settings: TelegramSettings) -> HTTPXRequest:
 
 def calling_client(settings: TelegramSettings) -> HTTPXRequest:
     """It keeps no connection open: one that has gone stale would leave a send in doubt."""
-    return _client(HTTPXRequest, settings, httpx.Limits(max_connections=64, max_keepalive_connections=0))
+    return _client(_Request, settings, httpx.Limits(max_connections=64, max_keepalive_connections=0))
 
 
 def _client(kind: type[HTTPXRequest], settings: TelegramSettings, limits: httpx.Limits) -> HTTPXRequest:
@@ -49,6 +64,11 @@ def _client(kind: type[HTTPXRequest], settings: TelegramSettings, limits: httpx.
         pool_timeout=_TIMEOUT_SECONDS,
         httpx_kwargs={"limits": limits, "trust_env": not is_loopback(urlsplit(settings.base_url).hostname)},
     )
+
+
+def file_url(settings: TelegramSettings) -> str:
+    """Left to itself, the library would take the token to Telegram's own host."""
+    return settings.base_url.removesuffix("bot") + "file/bot"
 
 
 def secrets(settings: TelegramSettings) -> list[str]:

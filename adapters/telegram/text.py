@@ -12,8 +12,8 @@ from adapters.outgoing import cut, unpinged, utf16_length
 from core.chat.message import Mention
 from core.chat.turn import CODE
 
-# Struck-out words are taken back, and quoted ones are someone else's.
-_LEFT_OUT = {Type.BLOCKQUOTE, Type.EXPANDABLE_BLOCKQUOTE, Type.STRIKETHROUGH}
+# Struck-out words are taken back, and quoted ones are someone else's. An expandable quote folds the sender's own.
+_LEFT_OUT = {Type.BLOCKQUOTE, Type.STRIKETHROUGH}
 _MEANINGFUL = {Type.CODE, Type.PRE, Type.TEXT_LINK, Type.URL, Type.MENTION, Type.TEXT_MENTION, *_LEFT_OUT}
 _FENCE_LANGUAGE = re.compile(r"([\w+#-]{0,20})\n", re.ASCII)
 # Telegram would read the scope of `@types/node` as a mention, except in code.

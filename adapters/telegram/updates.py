@@ -1,6 +1,5 @@
 """Telegram's updates as events."""
 
-import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -8,93 +7,78 @@ import telegram
 from telegram import Chat, ChatMember, ChatMemberUpdated, MessageReactionUpdated, ReactionType, Update, User
 
 from adapters.base import BotAdded, BotRemoved, Event, Moved, Private
-from adapters.telegram.text import read_entities
-from core.chat.events import Banned, Edited, Joined, ThumbedDown
+from adapters.connection import skipping_unreadable
+from adapters.telegram.messages import MessageReader
+from core.chat.events import Banned, Edited, Joined, Pinned, ThumbedDown, ThumbedUp
 from core.chat.message import Kind, Message
 
 WANTED_UPDATES = ("message", "edited_message", "message_reaction", "my_chat_member", "chat_member", "callback_query")
 GROUP_TYPES = (Chat.GROUP, Chat.SUPERGROUP)
-_MAX_USERNAMES = 50_000
+# The data of the button under a reply.
+DISMISS = "dismiss"
 
-_ADDRESSED_COMMAND = re.compile(r"(/\w+)@([A-Za-z0-9_]+)")
-# A message with none of these is a service message. An animation has `document` too, so the order counts.
-_CONTENTS = {
-    Kind.TEXT: ("text",),
-    Kind.PHOTO: ("photo",),
-    Kind.STICKER: ("sticker", "animation"),
-    Kind.VOICE: ("voice", "audio"),
-    Kind.VIDEO: ("video", "video_note"),
-    Kind.FILE: ("document",),
-    Kind.OTHER: ("location", "contact", "poll", "dice", "game", "story", "checklist", "paid_media"),
-}
+_THUMBS: dict[str, type[ThumbedDown | ThumbedUp]] = {"👎": ThumbedDown, "👍": ThumbedUp}
 
 
 class UpdateReader:
     def __init__(self, me: User) -> None:
         self._me = me
-        self._username = me.username or ""
-        # A mention gives only a username, and the core knows members by id.
-        self._ids_by_username: dict[str, str] = {}
+        self._messages = MessageReader(me)
 
-    def events(self, update: Update, admins: Set[str]) -> Iterator[Event]:
-        """`admins` are those of the update's own chat."""
+    def events(self, updates: Sequence[tuple[Update, Set[str]]]) -> list[Event]:
+        """Each update comes with the admins of its own chat."""
+        events: list[Event] = []
+        places: dict[tuple[str, str], int] = {}
+        for update, admins in updates:
+            with skipping_unreadable("telegram"):
+                for event in self._read(update, admins):
+                    if not (isinstance(event, Message) and update.message and update.message.media_group_id):
+                        events.append(event)
+                    elif (place := places.get((event.group, event.id))) is not None:
+                        events[place] = event
+                    elif event.id == str(update.message.message_id):
+                        places[event.group, event.id] = len(events)
+                        events.append(event)
+                    else:
+                        # The album's first part has been given out already.
+                        events.append(Edited(event.group, update.message.date, event))
+        return events
+
+    def pin(self, message: object, admins: Set[str], by_admin: bool) -> list[Pinned]:
+        """A pinned message that was deleted comes as a mere id."""
+        pinned = self._messages.read(message, admins) if isinstance(message, telegram.Message) else None
+        return [Pinned(pinned.group, pinned.time, pinned, by_admin)] if pinned else []
+
+    def _read(self, update: Update, admins: Set[str]) -> Iterator[Event]:
         chat = update.effective_chat
         if chat and chat.type == Chat.PRIVATE:
             yield from _private(update, chat)
         elif not chat or chat.type not in GROUP_TYPES:
             return
-        elif update.message:
-            yield from self._notices(update.message)
-            if message := self._message(update.message, admins):
+        elif posted := update.message:
+            yield from self._notices(posted)
+            pinner = posted.sender_chat or posted.from_user
+            for pin in self.pin(posted.pinned_message, admins, bool(pinner and str(pinner.id) in admins)):
+                yield replace(pin, time=posted.date)
+            if message := self._messages.read(posted, admins):
                 yield message
         elif edited := update.edited_message:
-            if (message := self._message(edited, admins)) and message.kind != Kind.OTHER:
+            if (message := self._messages.read(edited, admins)) and message.kind != Kind.OTHER:
                 yield Edited(message.group, edited.edit_date or edited.date, message)
         elif update.message_reaction:
-            yield from _reaction(update.message_reaction, admins)
+            yield from self._reaction(update.message_reaction, admins)
+        elif (press := update.callback_query) and press.message and press.data == DISMISS:
+            member = str(press.from_user.id)
+            # A press has no time of its own.
+            yield ThumbedDown(str(chat.id), press.message.date, str(press.message.message_id), member, member in admins)
         elif change := update.my_chat_member or update.chat_member:
             yield from self._membership(change)
 
-    def _message(self, message: telegram.Message, admins: Set[str]) -> Message | None:
-        # Anonymous admins and channels share placeholder users, so the sender's chat comes first.
-        sender = message.sender_chat or message.from_user
-        kind = next((kind for kind, names in _CONTENTS.items() if any(getattr(message, n) for n in names)), None)
-        if not sender or not kind or sender.id == self._me.id:
-            return None
-        self._remember(sender)
-        entities = message.entities or message.caption_entities
-        words = read_entities(message.text or message.caption or "", entities, self._username)
-        if command := _ADDRESSED_COMMAND.match(words.text):
-            if command[2].lower() != self._username.lower():
-                return None
-            words = replace(words, text=command[1] + words.text[command.end() :], to_bot=True)
-        return Message(
-            group=str(message.chat.id),
-            group_name=message.chat.title or "",
-            topic=str(message.message_thread_id) if message.is_topic_message else "",
-            id=str(message.message_id),
-            time=message.date,
-            sender=(sender.full_name if isinstance(sender, User) else sender.title) or "",
-            sender_id=str(sender.id),
-            kind=kind,
-            text=words.text,
-            reply_to=_replied_to(message),
-            mentions=tuple(
-                replace(mention, member=mention.member or self._ids_by_username.get(mention.text[1:].lower(), ""))
-                for mention in words.mentions
-            ),
-            link=message.link or "",
-            from_bot=_written_by_machine(message, sender),
-            # An admin who forwards a message does not vouch for it.
-            from_admin=str(sender.id) in admins and not message.forward_origin,
-            to_bot=words.to_bot,
-        )
-
-    def _remember(self, sender: User | Chat) -> None:
-        if sender.username:
-            self._ids_by_username[sender.username.lower()] = str(sender.id)
-            if len(self._ids_by_username) > _MAX_USERNAMES:
-                del self._ids_by_username[next(iter(self._ids_by_username))]
+    def _reaction(self, change: MessageReactionUpdated, admins: Set[str]) -> Iterator[Event]:
+        if actor := change.actor_chat or change.user:
+            member, message_id = str(actor.id), self._messages.id_of(change.chat.id, change.message_id)
+            for emoji in sorted((_emojis(change.new_reaction) - _emojis(change.old_reaction)) & _THUMBS.keys()):
+                yield _THUMBS[emoji](str(change.chat.id), change.date, message_id, member, member in admins)
 
     def _notices(self, message: telegram.Message) -> Iterator[Event]:
         """Service messages: all that a bot which is no admin learns of joins and bans."""
@@ -134,30 +118,8 @@ def is_present(member: ChatMember) -> bool:
     return member.status not in (ChatMember.LEFT, ChatMember.BANNED)
 
 
-def _replied_to(message: telegram.Message) -> str | None:
-    """In a topic or a comment thread, a message that replies to nothing carries the root."""
-    target = message.reply_to_message
-    if not target or target.forum_topic_created or target.is_automatic_forward:
-        return None
-    if message.is_topic_message and target.message_id == message.message_thread_id:
-        return None
-    return str(target.message_id)
-
-
-def _written_by_machine(message: telegram.Message, sender: User | Chat) -> bool:
-    origin = message.forward_origin
-    forwarded_from_bot = isinstance(origin, telegram.MessageOriginUser) and origin.sender_user.is_bot
-    return bool(message.is_automatic_forward) or forwarded_from_bot or (isinstance(sender, User) and sender.is_bot)
-
-
-def _reaction(change: MessageReactionUpdated, admins: Set[str]) -> Iterator[Event]:
-    def thumbs_down(reactions: Sequence[ReactionType]) -> bool:
-        return any(isinstance(one, telegram.ReactionTypeEmoji) and one.emoji == "👎" for one in reactions)
-
-    actor = change.actor_chat or change.user
-    if actor and thumbs_down(change.new_reaction) and not thumbs_down(change.old_reaction):
-        member = str(actor.id)
-        yield ThumbedDown(str(change.chat.id), change.date, str(change.message_id), member, member in admins)
+def _emojis(reactions: Sequence[ReactionType]) -> set[str]:
+    return {one.emoji for one in reactions if isinstance(one, telegram.ReactionTypeEmoji)}
 
 
 def _private(update: Update, chat: Chat) -> Iterator[Event]:

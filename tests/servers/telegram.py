@@ -16,10 +16,10 @@ import zlib
 from collections import defaultdict
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote
 
 from adapters.settings import TelegramSettings
-from tests.servers.far_end import FarEnd, Sent, wait_until
+from tests.servers.far_end import PATIENCE_SECONDS, FarEnd, Sent, wait_until
 
 ANONYMOUS_ADMIN = {"id": 1087968824, "is_bot": True, "first_name": "Group", "username": "GroupAnonymousBot"}
 _JSON_PARAMETERS = {
@@ -29,6 +29,7 @@ _JSON_PARAMETERS = {
     "link_preview_options",
     "commands",
     "allowed_updates",
+    "media",
 }
 _SENT_ONLY_IF_ASKED_FOR = {"chat_member", "message_reaction"}
 _MENTION = re.compile(r"(?<![\w/])@[A-Za-z0-9_]{3,32}")
@@ -66,6 +67,10 @@ class TelegramServer(FarEnd):
         self.calls = []
         self.menus = {}
         self.port = 0
+        self.members_may_pin = False
+        # By group: its admins are not given until the event is set.
+        self.stalls = {}
+        self._files, self._pins = {}, {}
         self._admins = defaultdict(set)
         self._gone = {}
         self._messages = {}
@@ -116,7 +121,7 @@ class TelegramServer(FarEnd):
         kind = "supergroup" if chat.startswith("-100") else "group" if chat.startswith("-") else "private"
         return {"id": int(chat), "type": kind, "title": f"Group {chat}"}
 
-    def say(self, text, sender="Alice", *, group=None, reply_to=None, topic=None, age=0, **fields):
+    def say(self, text, sender="Alice", *, group=None, reply_to=None, topic=None, age=0, unseen=False, **fields):
         """Returns the message's id. It was written `age` seconds ago; `fields` go into the Bot API's message."""
         group = group or self.group
         if text is not None:
@@ -128,10 +133,25 @@ class TelegramServer(FarEnd):
             fields |= {"message_thread_id": int(topic), "is_topic_message": True, "reply_to_message": root}
         if reply_to:
             target = {k: v for k, v in self._messages[group, reply_to].items() if k != "reply_to_message"}
-            fields = {"message_thread_id": int(reply_to), **fields, "reply_to_message": target}
+            thread = target.get("message_thread_id", int(reply_to))
+            fields = {"message_thread_id": thread, **fields, "reply_to_message": target}
         message = self._post(group, {"from": self.user(sender), "date": int(time.time() - age), **fields})
-        self.push(message=message)
+        if not unseen:
+            self.push(message=message)
         return str(message["message_id"])
+
+    def show(self, picture, sender="Alice", **more):
+        file_id = f"AgACAgUAAx0CAAAAAA-{len(self._files):03}"
+        self._files[file_id] = picture
+        sizes = [
+            {"file_id": id_, "file_unique_id": "u", "width": side, "height": side}
+            for id_, side in (("thumbnail", 90), (file_id, 1280))
+        ]
+        return self.say(None, sender, photo=sizes, **more)
+
+    def pin(self, message_id, sender="Alice", unseen=False):
+        self._pins[self.group] = self._messages[self.group, message_id]
+        self.say(None, sender, pinned_message=self._pins[self.group], unseen=unseen)
 
     def say_anonymously(self, text, *, group=None, as_chat=None, **more):
         """As the group's anonymous admin, or as another chat."""
@@ -243,7 +263,7 @@ class TelegramServer(FarEnd):
 
     def answer(self, token, method, parameters):
         if token != self.token:
-            raise Refusal(401, "Unauthorized")
+            raise Refusal(401, "Unauthorized") if ":" in token else Refusal(404, "Not Found")
         self.calls.append((method, parameters))
         if self._failures[method]:
             raise self._failures[method].pop(0)
@@ -258,7 +278,21 @@ class TelegramServer(FarEnd):
                 return self._get_updates(**parameters)
             case "sendMessage":
                 return self._send_message(chat, parameters)
+            case "sendPhoto" | "sendDocument" | "sendLocation":
+                return self._post(chat, {"from": self.me})
+            case "sendMediaGroup":
+                return [self._post(chat, {"from": self.me}) for _ in parameters["media"]]
+            case "getFile":
+                file_id = parameters["file_id"]
+                if file_id not in self._files:
+                    raise Refusal(400, "Bad Request: invalid file_id")
+                size = len(self._files[file_id])
+                return {"file_id": file_id, "file_unique_id": "u", "file_size": size, "file_path": file_id}
+            case "getChat":
+                return self._get_chat(chat)
             case "getChatAdministrators":
+                if stall := self.stalls.get(chat):
+                    stall.wait(PATIENCE_SECONDS)
                 users = [{"id": admin, "is_bot": False, "first_name": "Admin"} for admin in self._admins[chat]]
                 return [_member(user, "administrator") for user in users]
             case "getChatMember":
@@ -274,6 +308,21 @@ class TelegramServer(FarEnd):
             case _:
                 raise Refusal(404, "Not Found")
         return True
+
+    def download(self, path):
+        self.calls.append(("download", path))
+        return self._files[path.removeprefix(f"/file/bot{self.token}/")]
+
+    def _get_chat(self, chat):
+        gifts = "unlimited_gifts limited_gifts unique_gifts premium_subscription gifts_from_channels"
+        return {
+            **self.chat(chat),
+            "accent_color_id": 0,
+            "max_reaction_count": 11,
+            "accepted_gift_types": dict.fromkeys(gifts.split(), False),
+            "permissions": {"can_send_messages": True, "can_pin_messages": self.members_may_pin},
+            **({"pinned_message": self._pins[chat]} if chat in self._pins else {}),
+        }
 
     def _get_updates(self, offset=0, limit=100, timeout=0, allowed_updates=()):
         if self.webhook:
@@ -296,6 +345,8 @@ class TelegramServer(FarEnd):
             raise Refusal(400, "Bad Request: entity ends after the end of the text")
         if any(len(button["callback_data"].encode()) > 64 for button in buttons):
             raise Refusal(400, "Bad Request: BUTTON_DATA_INVALID")
+        if not parameters.get("message_thread_id", "1").isdecimal():
+            raise Refusal(400, "Bad Request: message thread not found")
         message = self._post(chat, {"from": self.me, "text": text})
         reply_to = parameters.get("reply_parameters", {}).get("message_id")
         topic = parameters.get("message_thread_id", "")
@@ -332,7 +383,12 @@ class _Handler(BaseHTTPRequestHandler):
             status, body = 200, {"ok": True, "result": self.server.telegram.answer(token, method, parameters)}
         except Refusal as refusal:
             status, body = refusal.status, refusal.body
-        payload = json.dumps(body).encode()
+        self._respond(status, json.dumps(body).encode())
+
+    def do_GET(self):
+        self._respond(200, self.server.telegram.download(unquote(self.path)))
+
+    def _respond(self, status, payload):
         with suppress(ConnectionError):  # the bot may have hung up on a long poll
             self.send_response(status)
             self.send_header("Content-Length", str(len(payload)))

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 import traceback
 from contextlib import aclosing
 
@@ -47,6 +48,28 @@ async def test_an_outage_loses_nothing(telegram, heard):
     telegram.start()
     assert (await heard.next()).text == "meanwhile"
     assert heard.adapter.state.ok
+
+
+@pytest.mark.parametrize("method", ["getMe", "getUpdates"])
+async def test_a_404_on_the_way_is_an_outage(telegram, adapter, method):
+    telegram.fail(method, 404, "Not Found")
+    telegram.say("hello")
+    async with listening(adapter) as heard:
+        assert (await heard.next()).text == "hello"
+
+
+async def test_a_slow_admin_lookup_holds_up_no_other_group_and_loses_nothing(telegram, heard, monkeypatch):
+    monkeypatch.setattr("adapters.lookups.TIMEOUT_SECONDS", 600)
+    telegram.stalls[telegram.group] = threading.Event()
+    telegram.make_admin("Ann")
+    telegram.say("held", "Ann")
+    for text in ("one", "two"):
+        telegram.say(text, group=telegram.other_group)
+        assert (await heard.next()).text == text
+    assert telegram.unconfirmed == 4
+    telegram.stalls[telegram.group].set()
+    await until(lambda: not telegram.unconfirmed)
+    assert [(one.text, one.from_admin) for one in heard.events[2:]] == [("held", True)]
 
 
 async def test_a_webhook_is_named_and_left_alone(telegram, adapter):
@@ -133,9 +156,10 @@ async def test_check_names_privacy_mode_without_listed_groups(telegram, adapter,
     assert any("/setprivacy" in finding.text for finding in await adapter.check()) == privacy_mode
 
 
-async def test_a_wrong_token_ends_it_with_one_line(telegram, caplog):
+@pytest.mark.parametrize("token", ["1:wrong-secret", "wrong-secret"])
+async def test_a_wrong_token_ends_it_with_one_line(telegram, caplog, token):
     caplog.set_level("DEBUG")
-    adapter = TelegramAdapter(telegram.settings(token="1:wrong-secret"), {})
+    adapter = TelegramAdapter(telegram.settings(token=token), {})
     with pytest.raises(UserError, match=r"telegram\.token") as raised:
         await anext(adapter.events())
     shown = [*traceback.format_exception(raised.value), caplog.text, repr(adapter), repr(await adapter.check())]

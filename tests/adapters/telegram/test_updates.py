@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.base import BotAdded, BotRemoved, Button, Moved, Outgoing, Private
-from core.chat.events import Banned, Edited, Joined, ThumbedDown
+from core.chat.events import Banned, Edited, Joined, Pinned, ThumbedDown, ThumbedUp
 from core.chat.message import Kind, Mention
 from tests.servers.telegram import entity
 
@@ -40,6 +40,7 @@ async def test_a_caption_is_text(telegram, heard):
             "see here (https://a.example)",
         ),
         ("when @faq_bot?\nno idea", [("blockquote", "when @faq_bot?", {}), ("mention", "@faq_bot", {})], "no idea"),
+        ("步骤如下\n先登录", [("expandable_blockquote", "先登录", {})], "步骤如下\n先登录"),
         ("8:00 9:00", [("strikethrough", "8:00", {})], "9:00"),
         ("type @faq_bot", [("code", "@faq_bot", {})], "type `@faq_bot`"),
     ],
@@ -91,8 +92,90 @@ async def test_the_root_of_a_topic_or_comment_thread_is_not_replied_to(telegram,
     post = telegram.say_anonymously("channel post", as_chat="-1009", is_automatic_forward=True)
     telegram.say("a comment", reply_to=post)
     seen = [await heard.next() for _ in range(4)]
-    assert [(one.topic, one.reply_to) for one in seen] == [("77", None), ("77", first), ("", None), ("", None)]
+    assert [(one.topic, one.reply_to) for one in seen] == [
+        ("77", None),
+        ("77", first),
+        ("", None),
+        (f"post-{post}", None),
+    ]
     assert [one.from_bot for one in seen] == [False, False, True, False]
+
+
+async def test_comments_under_two_posts_are_two_conversations(telegram, heard):
+    posts = [telegram.say_anonymously("news", as_chat="-1009", is_automatic_forward=True, unseen=True) for _ in "ab"]
+    first, _ = [telegram.say("a comment", reply_to=post) for post in posts]
+    telegram.say("an answer", reply_to=first)
+    telegram.say("a plain reply", reply_to=telegram.say("hello", unseen=True))
+    seen = [await heard.next() for _ in range(4)]
+    assert [one.topic for one in seen] == ["post-1", "post-2", "post-1", ""]
+    assert [one.link.rpartition("/")[2] for one in seen[2:]] == ["5?thread=1", "7"]
+    await heard.adapter.send(Outgoing(chat=telegram.group, text="here", topic=seen[0].topic, reply_to=first))
+    assert [(sent.topic, sent.reply_to) for sent in telegram.sent] == [("", first)]
+
+
+async def test_a_link_into_a_forum_names_the_topic(telegram, heard):
+    said = telegram.say("hello", topic="77")
+    assert (await heard.next()).link == f"https://t.me/c/1000000001/77/{said}"
+
+
+async def test_a_message_from_before_the_upgrade_has_no_link_and_is_not_taken_for_its_namesake(telegram, heard):
+    old = {"message_id": 1, "date": 1, "chat": telegram.chat("-500"), "from": telegram.user("Bo"), "text": "at 8"}
+    telegram.say("/save when?", reply_to_message=old)
+    command = await heard.next()
+    assert (command.reply_to, command.replied.id, command.replied.link) == ("-500/1", "-500/1", "")
+
+
+async def test_only_a_command_carries_the_message_that_it_replies_to(telegram, heard):
+    old = telegram.say("at 8", "Bo", unseen=True)
+    telegram.say("/save when?", reply_to=old)
+    telegram.say("thanks", reply_to=old)
+    replied = (await heard.next()).replied
+    assert (replied.id, replied.text, replied.sender) == (old, "at 8", "Bo")
+    assert (await heard.next()).replied is None
+
+
+async def test_a_rich_message_reads_as_text(telegram, heard):
+    def paragraph(*text):
+        return {"type": "paragraph", "text": list(text)}
+
+    link = {"type": "url", "text": {"type": "bold", "text": "here"}, "url": "https://a.example"}
+    blocks = [
+        {"type": "heading", "text": "😀 Steps", "size": 1},
+        {"type": "list", "items": [{"label": "1.", "blocks": [paragraph("see ", link)]}]},
+        paragraph("at ", {"type": "strikethrough", "text": "8"}, {"type": "code", "text": "9"}),
+        {"type": "table", "cells": [[{"text": "Mon"}, {"text": "open"}], [{"text": "Sun"}, {"text": "shut"}]]},
+        {"type": "details", "summary": "More", "blocks": [{"type": "pre", "text": "ls", "language": "sh"}]},
+    ]
+    telegram.say(None, rich_message={"blocks": blocks})
+    lines = ["😀 Steps", "1. see here (https://a.example)", "at `9`", "Mon | open", "Sun | shut", "More", "```sh", "ls"]
+    assert (await heard.next()).text.splitlines() == [*lines, "```"]
+
+
+async def test_a_pin_says_who_pinned_it_and_who_wrote_it(telegram, heard):
+    telegram.make_admin("Ann")
+    said = telegram.say("We open at 8", "Bo", age=3600, unseen=True)
+    telegram.pin(said, "Ann")
+    telegram.pin(said, "Bo")
+    pins = [await heard.next() for _ in range(2)]
+    assert [(type(pin), pin.by_admin) for pin in pins] == [(Pinned, True), (Pinned, False)]
+    assert (pins[0].message.id, pins[0].message.text, pins[0].message.from_admin) == (said, "We open at 8", False)
+
+
+@pytest.mark.parametrize("members_may_pin", [False, True])
+async def test_a_new_group_gives_its_latest_pin(telegram, heard, members_may_pin):
+    telegram.members_may_pin = members_may_pin
+    telegram.pin(telegram.say("We open at 8", unseen=True), unseen=True)
+    telegram.add_bot()
+    _, pin = await heard.next(), await heard.next()
+    assert (pin.message.text, pin.by_admin) == ("We open at 8", not members_may_pin)
+
+
+async def test_the_dismiss_button_arrives_as_a_thumb_down(telegram, heard):
+    sent_id = await heard.adapter.send(Outgoing(chat=telegram.group, text="Maybe this?", dismiss_label="Not that"))
+    telegram.press(telegram.sent[0], "Not that", "Ann")
+    press = await heard.next()
+    assert (type(press), press.message_id, press.member) == (ThumbedDown, sent_id, telegram.member_id("Ann"))
+    assert telegram.calls_to("answerCallbackQuery")
 
 
 async def test_who_is_an_admin(telegram, heard):
@@ -131,10 +214,11 @@ async def test_joins_bans_and_thumbs(telegram, heard):
     telegram.ban("Ann")
     telegram.say(None, "Bob", left_chat_member=telegram.user("Bob"))
     telegram.say(None, "Owner", left_chat_member=telegram.user("Cy"))
+    telegram.react("1", "🔥", "Di")
     telegram.react("1", "👍", "Di")
     telegram.react("1", "👎", "Ed")
-    seen = [await heard.next() for _ in range(4)]
-    expected = [(Joined, "Ann"), (Banned, "Ann"), (Banned, "Cy"), (ThumbedDown, "Ed")]
+    seen = [await heard.next() for _ in range(5)]
+    expected = [(Joined, "Ann"), (Banned, "Ann"), (Banned, "Cy"), (ThumbedUp, "Di"), (ThumbedDown, "Ed")]
     assert [(type(one), one.member) for one in seen] == [(kind, telegram.member_id(name)) for kind, name in expected]
 
 
