@@ -89,7 +89,8 @@ class Sender(Connection):
             except Exception as error:
                 log.info("%s: could not send a %s again (%s)", self.name, parcel[0].kind, type(error).__name__)
             if not sequel.is_wanted:
-                return await self._delete_all(message.chat, sequel.ids)
+                await self._delete_all(message.chat, sequel.ids)
+                return
 
     async def retract(self, chat: str, message_id: str) -> None:
         sequel = self._sequels.pop((chat, message_id), _Sequel())

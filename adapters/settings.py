@@ -26,6 +26,18 @@ def require_url(url: str, schemes: tuple[str, ...], example: str) -> None:
         raise ValueError(f"must look like {example}")
 
 
+def host_and_port(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def _require_address(address: str, example: str) -> str:
+    host, _, port = address.rpartition(":")
+    if address and not (host.strip("[]") and "/" not in host and port.isdecimal() and 0 < int(port) < 2**16):
+        raise ValueError(f"must look like {example}")
+    return address
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, hide_input_in_errors=True)
 
@@ -71,7 +83,7 @@ class TelegramSettings(PlatformSettings):
 
 class WeChatSettings(PlatformSettings):
     endpoint: str = ""
-    # Unset: on, except on loopback without a CA file.
+    # Unset: on, but on loopback without a CA file, whatever the service speaks.
     tls: bool | None = None
     ca_file: Path | None = None
     # The name in the certificate, where it is not the endpoint's host.
@@ -80,14 +92,18 @@ class WeChatSettings(PlatformSettings):
     @field_validator("endpoint")
     @classmethod
     def _is_host_and_port(cls, endpoint: str) -> str:
-        host, _, port = endpoint.rpartition(":")
-        if endpoint and not (host and "/" not in host and port.isdecimal() and 0 < int(port) < 2**16):
-            raise ValueError("must look like 127.0.0.1:8788")
-        return endpoint
+        return _require_address(endpoint, "127.0.0.1:8788")
 
 
 class OneBotSettings(PlatformSettings):
     url: str = ""
+    # In place of `url`: where the program's reverse WebSocket connects to.
+    listen: str = ""
+
+    @field_validator("listen")
+    @classmethod
+    def _is_host_and_port(cls, address: str) -> str:
+        return _require_address(address, "127.0.0.1:8080")
 
     @field_validator("url")
     @classmethod

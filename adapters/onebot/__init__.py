@@ -1,4 +1,4 @@
-"""QQ, through a OneBot v11 program's WebSocket server."""
+"""QQ, through a OneBot v11 program."""
 
 from adapters.onebot.adapter import OneBotAdapter
 

@@ -1,11 +1,14 @@
 """A OneBot message, which is a list of segments or a string with CQ codes, as words."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.chat.message import Kind, Mention
+from adapters.sending import media_of
+from core.chat.message import Kind, Media, Mention
 
 Segment = tuple[str, Mapping[str, Any]]
 
@@ -17,9 +20,11 @@ _KINDS = {
     "record": Kind.VOICE,
     "video": Kind.VIDEO,
     "file": Kind.FILE,
+    "location": Kind.LOCATION,
     "face": Kind.STICKER,
     "mface": Kind.STICKER,
 }
+_MEDIA = (Kind.PHOTO, Kind.FILE, Kind.LOCATION)
 
 
 @dataclass
@@ -29,6 +34,7 @@ class Words:
     reply_to: str | None = None
     mentions: list[Mention] = field(default_factory=list)
     to_bot: bool = False
+    media: list[Media] = field(default_factory=list)
 
 
 def read_words(message: str | Sequence[Mapping[str, Any]], me: str) -> Words:
@@ -36,7 +42,7 @@ def read_words(message: str | Sequence[Mapping[str, Any]], me: str) -> Words:
     segments = (
         _cq_segments(message) if isinstance(message, str) else ((s["type"], s.get("data") or {}) for s in message)
     )
-    for kind, data in segments:
+    for kind, data in map(_as_meant, segments):
         if kind == "text":
             parts.append(str(data["text"]))
         elif kind == "reply":
@@ -46,12 +52,29 @@ def read_words(message: str | Sequence[Mapping[str, Any]], me: str) -> Words:
         elif kind == "at" and data["qq"] != "all":
             # Left out of the text: a reply starts with one, and a command may follow it.
             words.mentions.append(Mention("", str(data["qq"])))
+        elif (content := _KINDS.get(kind, Kind.OTHER)) in _MEDIA:
+            words.media.append(media_of("onebot", content, str(data.get("url", "")) if kind == "image" else ""))
+            words.kind = words.media[0].kind
+            if content is Kind.LOCATION:
+                parts.append(f"{data.get('title', '')}\n{data.get('content', '')}")
         elif kind != "at" and words.kind is Kind.TEXT:
-            words.kind = _KINDS.get(kind, Kind.OTHER)
+            words.kind = content
     words.text = "".join(parts).replace("\r\n", "\n").replace("\r", "\n").strip()
     if words.text and words.kind is Kind.STICKER:
         words.kind = Kind.TEXT
     return words
+
+
+def _as_meant(segment: Segment) -> Segment:
+    """Today's QQ sends a sticker as a picture, and a place as a card."""
+    kind, data = segment
+    if kind == "image" and (str(data.get("sub_type", data.get("subType"))) == "1" or "emoji_id" in data):
+        return "mface", data
+    if kind == "json":
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            place = json.loads(data["data"])["meta"]["Location.Search"]
+            return "location", {"title": place["name"], "content": place["address"]}
+    return segment
 
 
 def _cq_segments(message: str) -> Iterator[Segment]:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from websockets.asyncio.client import ClientConnection
+from websockets.asyncio.connection import Connection
 from websockets.exceptions import ConnectionClosed
 
 from adapters.connection import Interrupted, skipping_unreadable
@@ -27,7 +27,7 @@ class Refused(Exception):
 
 
 class Socket:
-    def __init__(self, connection: ClientConnection) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._echoes = itertools.count(1)
         self._calls: dict[str, asyncio.Future[dict[str, Any]]] = {}

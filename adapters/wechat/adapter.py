@@ -15,13 +15,17 @@ from wechaty_grpc.wechaty import PuppetStub
 from wechaty_grpc.wechaty.puppet import EventResponse, EventType
 
 from adapters.base import Event, Finding, Outgoing, SendFailed
-from adapters.connection import QUIET_SECONDS, Connection, Interrupted, listed_group_findings, skipping_unreadable
+from adapters.connection import QUIET_SECONDS, Interrupted, listed_group_findings, skipping_unreadable
 from adapters.feed import Feed
 from adapters.outgoing import plain
 from adapters.pacing import Pacer, Rate
-from adapters.settings import WeChatSettings, is_loopback
+from adapters.sending import Sender
+from adapters.settings import WeChatSettings, host_and_port
+from adapters.wechat import media
 from adapters.wechat.events import read_join, read_leave, read_message
 from adapters.wechat.rooms import Rooms
+from adapters.wechat.tls import Tls
+from core.chat.message import Media
 from core.errors import UserError
 
 # A personal account that writes faster than a person risks a ban.
@@ -31,22 +35,25 @@ TYPING_SECONDS = 2.0
 MAX_TEXT_LENGTH = 2000
 _CALL_SECONDS = 20
 _SCAN_WAITING = 2
+# Web WeChat's ids start so, and last for one login.
+_PASSING_ID = "@"
+_PASSING_IDS = (
+    "this puppet gives groups and members new ids at each login, so wechat.groups, wechat.admins and each group's FAQ "
+    "hold only until the next. Use a puppet that is not based on web WeChat"
+)
 
 log = logging.getLogger(__name__)
 
 
-class WeChatAdapter(Connection):
+class WeChatAdapter(Sender):
     name = "wechat"
 
     def __init__(self, settings: WeChatSettings, show_qr_code: Callable[[str], None]) -> None:
         if not settings.endpoint:
             raise UserError("wechat.token is set, but wechat.endpoint is not. Give the puppet service's host:port.")
-        super().__init__([settings.token.get_secret_value()])
+        super().__init__([settings.token.get_secret_value()], Pacer(CHAT_RATES, ACCOUNT_RATES))
         self._settings, self._show_qr_code = settings, show_qr_code
-        host, _, port = settings.endpoint.rpartition(":")
-        self._host, self._port = host.strip("[]"), int(port)
-        self._tls = self._tls_context()
-        self._pacer = Pacer(CHAT_RATES, ACCOUNT_RATES)
+        self._tls = Tls(settings)
         self._stub: PuppetStub | None = None
         self._rooms = Rooms(self._puppet)
         self._me = self._qr_code = ""
@@ -84,6 +91,8 @@ class WeChatAdapter(Connection):
             case EventType.EVENT_TYPE_LOGIN:
                 self._me, self._qr_code = payload["contactId"], ""
                 self._report(Finding(True, "logged in"))
+                if self._me.startswith(_PASSING_ID):
+                    log.warning("wechat: %s", _PASSING_IDS)
             case EventType.EVENT_TYPE_LOGOUT:
                 self._me = ""
                 self._report(Finding(False, "logged out. Scan the next QR code in the terminal"))
@@ -95,7 +104,7 @@ class WeChatAdapter(Connection):
                 log.warning("wechat: the puppet reports an error. Its own log has the details")
         return []
 
-    async def send(self, message: Outgoing) -> str | None:
+    async def _send_text(self, message: Outgoing) -> str | None:
         """WeChat's puppets cannot quote, so `reply_to` is not used."""
         async with self._pacer.turn(message.chat):
             await asyncio.sleep(TYPING_SECONDS * random.uniform(0.3, 1))
@@ -107,11 +116,20 @@ class WeChatAdapter(Connection):
                 raise SendFailed(self._reason(error)) from None
         return str(sent.id) if sent.id else None
 
-    async def retract(self, chat: str, message_id: str) -> None:
-        try:
-            await asyncio.wait_for(self._puppet().message_recall(id=message_id), _CALL_SECONDS)
-        except Exception as error:
-            log.info("wechat: could not recall a message in %s (%s)", chat, self._reason(error))
+    async def _send_media(self, message: Outgoing, parcel: Sequence[Media]) -> list[str]:
+        """A puppet forwards only a message that it still remembers."""
+        async with asyncio.timeout(_CALL_SECONDS):
+            if picture := message.pictures.get(parcel[0].source):
+                sent = await media.send_picture(self._puppet(), message.chat, picture)
+            else:
+                sent = await media.forward(self._puppet(), message.chat, self._handle(parcel[0]))
+        return [sent] if sent else []
+
+    async def _delete(self, chat: str, message_id: str) -> None:
+        await asyncio.wait_for(self._puppet().message_recall(id=message_id), _CALL_SECONDS)
+
+    async def _download(self, handle: str, limit_bytes: int) -> bytes | None:
+        return await media.download(self._puppet(), handle, limit_bytes)
 
     async def is_admin(self, group: str, member: str) -> bool:
         return member in (await self._rooms.room(group)).admins
@@ -128,7 +146,10 @@ class WeChatAdapter(Connection):
                 return [Finding(False, "the puppet knows no groups. Log in with `groupfaq run`, then write in a group")]
             rooms = Rooms(lambda: puppet)
             names = {room_id: (await rooms.room(room_id)).name for room_id in room_ids}
-        return [Finding(True, "connected"), *listed_group_findings(self.name, names, self._settings.groups)]
+        findings = [Finding(True, "connected"), *listed_group_findings(self.name, names, self._settings.groups)]
+        if any(room_id.startswith(_PASSING_ID) for room_id in room_ids):
+            findings.append(Finding(False, _PASSING_IDS))
+        return findings
 
     def _trouble(self, error: Exception) -> str:
         if isinstance(error, GRPCError) and error.status is Status.UNAUTHENTICATED:
@@ -142,21 +163,12 @@ class WeChatAdapter(Connection):
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[PuppetStub]:
         config = Configuration(ssl_target_name_override=self._settings.server_name or None)
-        async with Channel(self._host, self._port, ssl=self._tls, config=config) as channel:
+        async with Channel(
+            *host_and_port(self._settings.endpoint), ssl=await self._tls.context(), config=config
+        ) as channel:
             yield PuppetStub(channel, metadata={"authorization": f"Wechaty {self._settings.token.get_secret_value()}"})
 
     def _puppet(self) -> PuppetStub:
         if self._stub is None:
             raise Interrupted("not connected")
         return self._stub
-
-    def _tls_context(self) -> ssl.SSLContext | None:
-        tls, ca_file = self._settings.tls, self._settings.ca_file
-        if not (bool(ca_file) or not is_loopback(self._host) if tls is None else tls):
-            return None
-        try:
-            context = ssl.create_default_context(cafile=ca_file)
-        except OSError:
-            raise UserError(f"wechat.ca_file: {ca_file} is not a readable PEM certificate.") from None
-        context.set_alpn_protocols(["h2"])
-        return context

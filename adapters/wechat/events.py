@@ -1,6 +1,7 @@
 """The puppet's messages and room changes as the bot's events."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,15 +10,18 @@ from typing import Any
 from wechaty_grpc.wechaty.puppet import MessagePayloadResponse
 
 from adapters.base import BotAdded, BotRemoved, Event
+from adapters.sending import media_of
 from adapters.wechat.rooms import Rooms
+from adapters.wechat.xml import Xml
 from adapters.wechat_quotes import split_quote
-from core.chat.events import Banned, Joined, Recalled
+from core.chat.events import Banned, Joined, Pinned, Recalled
 from core.chat.message import Kind, Mention, Message
 
 # The wire carries the TypeScript numbers; the Python package's enum has others.
-_NOTICE, _RECALLED = 0, 13
-_KINDS = {1: Kind.FILE, 2: Kind.VOICE, 5: Kind.STICKER, 6: Kind.PHOTO, 7: Kind.TEXT, 15: Kind.VIDEO}
-_RECALLED_ID = re.compile(r"<newmsgid>\s*(?:<!\[CDATA\[)?([\w-]+)|\A([A-Za-z0-9_-]+)\Z")
+_UNKNOWN, _TEXT, _RECALLED, _NOTICE = 0, 7, 13, 18
+_KINDS = {1: Kind.FILE, 2: Kind.VOICE, 5: Kind.STICKER, 6: Kind.PHOTO, 8: Kind.LOCATION, 15: Kind.VIDEO}
+_MEDIA = (Kind.PHOTO, Kind.FILE, Kind.LOCATION)
+_BARE_ID = re.compile(r"[A-Za-z0-9_-]+")
 _MILLISECONDS_FROM = 10**11
 # For "@所有人", some puppets list every member.
 _MAX_MENTIONS = 20
@@ -35,14 +39,19 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
     room_id, sender, time = payload.room_id, payload.from_id, time_of(payload.timestamp)
     if not room_id:
         return []
-    if payload.type == _RECALLED:
-        found = _RECALLED_ID.search(payload.text)
-        is_recall = found and (found[2] or "revokemsg" in payload.text)
-        return [Recalled(room_id, time, found[1] or found[2])] if found and is_recall else []
-    if payload.type == _NOTICE or sender in ("", me):
+    # A member can type anything, so a text message is never read as XML.
+    xml = Xml("" if payload.type == _TEXT else payload.text)
+    if recalled := xml.recalled_id() or (
+        payload.type == _RECALLED and _BARE_ID.fullmatch(payload.text) and payload.text
+    ):
+        return [Recalled(room_id, time, recalled)]
+    if xml.announcement():
+        return [await _announcement(xml, room_id, xml.announcer() or sender, time, rooms)]
+    words = split_quote(payload.text) if payload.type == _TEXT else xml.quoting()
+    if sender in ("", me) or (not words and payload.type in (_UNKNOWN, _RECALLED, _NOTICE)):
         return []
-    kind = _KINDS.get(payload.type, Kind.OTHER)
-    quote, text = split_quote(payload.text) if kind is Kind.TEXT else (None, "")
+    kind = Kind.TEXT if words else _KINDS.get(payload.type, Kind.OTHER)
+    quote, text = words or (None, "")
     mentions, to_bot = [], False
     if "@" in text or quote:
         for name in await rooms.names(room_id, me):
@@ -62,6 +71,7 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
         sender=next(iter(await rooms.names(room_id, sender)), _UNKNOWN_SENDER),
         sender_id=sender,
         kind=kind,
+        media=(media_of("wechat", kind, payload.id),) if kind in _MEDIA else (),
         text=text.strip(),
         quote=quote,
         mentions=tuple(mentions),
@@ -69,6 +79,26 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
         to_bot=to_bot,
     )
     return [message]
+
+
+async def _announcement(xml: Xml, room_id: str, sender: str, time: datetime, rooms: Rooms) -> Pinned:
+    """It can come both as a card from its author and as WeChat's own notice, so its id rests on its words.
+
+    Only admins can post one, but a card is whatever its sender's client makes it.
+    """
+    room, text = await rooms.room(room_id), xml.announcement()
+    by_admin = xml.is_from_wechat or sender in room.admins
+    message = Message(
+        group=room_id,
+        group_name=room.name,
+        id=f"notice-{time:%Y%m%d}-{zlib.crc32(text.encode()):08x}",
+        time=time,
+        sender=next(iter(await rooms.names(room_id, sender)), _UNKNOWN_SENDER),
+        sender_id=sender,
+        text=text,
+        from_admin=by_admin,
+    )
+    return Pinned(room_id, time, message, by_admin)
 
 
 def read_join(payload: Mapping[str, Any], me: str) -> list[Event]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from adapters.base import COMMENTS
 from bot.chat import curating, members
 from bot.chat.answers import QUESTION_LENGTH, listing
 from bot.chat.request import Request
@@ -25,10 +26,11 @@ _MODES = {mode.value: mode for mode in Mode} | {
 
 
 def menu() -> dict[str, list[tuple[str, str]]]:
-    """By language."""
+    """By language. One tap sends a command from it, so it leaves out the one that cannot be undone."""
+    commands = [command for command in Command if command is not Command.FORGET]
     return {
-        "en": [(command.value, say("en", f"menu.{command}")) for command in Command],
-        "zh": [(command.value, say("zh", f"menu.{command}")) for command in Command],
+        "en": [(command.value, say("en", f"menu.{command}")) for command in commands],
+        "zh": [(command.value, say("zh", f"menu.{command}")) for command in commands],
     }
 
 
@@ -39,10 +41,17 @@ class Commands:
     public_url: str
 
     def answer(self, request: Request) -> str | None:
+        """A command that was missed is carried out, but it is too late to say so."""
+        text = self._carry_out(request)
+        return None if request.message.missed else text
+
+    def _carry_out(self, request: Request) -> str | None:
         message, command = request.message, request.command
         listening = request.group.mode(message.topic, self.default_mode) is Mode.LISTEN
         if listening and not (command is Command.FORGET or (message.from_admin and command in _ADMINS_ONLY)):
             return None
+        if request.is_mistyped:
+            return request.say("mistyped", usage=say(request.language, f"usage.{command}"))
         if command in _ADMINS_ONLY and not message.from_admin:
             return request.say("admins_only")
         match command:
@@ -80,7 +89,9 @@ class Commands:
 
     def _mode(self, request: Request) -> str:
         group, topic = request.group, request.message.topic
-        if not (mode := _MODES.get(fold(request.argument))):
+        if topic.startswith(COMMENTS):
+            topic = ""
+        if not (mode := _MODES.get(fold(request.argument).rstrip("。.!").removesuffix("模式"))):
             return request.say("mode_now", mode=say(request.language, f"mode.{group.mode(topic, self.default_mode)}"))
         group.profile = replace(group.profile, modes=group.profile.modes | {topic: mode})
         return request.say("mode_topic" if topic else "mode_group", mode=say(request.language, f"mode.{mode}"))

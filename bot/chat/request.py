@@ -1,14 +1,16 @@
 """A command as a member gave it, and the message, member or entry that it points at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.wording import say
-from core.chat.commands import Command, parse_command
+from core.chat.commands import Command, mistyped_command, parse_command
 from core.chat.message import Message
 from core.chat.text import HAN, Language, fold, language_of
+from core.chat.turn import make_turn
 from core.faq.entry import Entry, Excerpt
 from core.group import Group
 from core.group.quotes import resolve_quote
+from core.recognizer import Reading
 from core.replies.feedback import reply_by_message
 
 _OFF = {"off", "undo", "取消"}
@@ -20,10 +22,14 @@ class Request:
     message: Message
     command: Command
     argument: str
+    # `command` is only a guess at what was meant.
+    is_mistyped: bool = False
 
     @staticmethod
     def of(group: Group, message: Message) -> "Request | None":
         """A mention of the bot is a search."""
+        if (meant := mistyped_command(message)) and not message.from_bot:
+            return Request(group, message, meant, "", is_mistyped=True)
         parsed = parse_command(message.text) or ((Command.FAQ, message.text.strip()) if message.to_bot else None)
         return Request(group, resolve_quote(group, message), *parsed) if parsed and not message.from_bot else None
 
@@ -35,16 +41,22 @@ class Request:
 
     @property
     def is_off(self) -> bool:
-        return not _OFF.isdisjoint(fold(self.argument).split())
+        return not _OFF.isdisjoint(fold(self.argument).rstrip("。.!").split())
 
     def say(self, key: str, **values: object) -> str:
         return say(self.language, f"chat.{key}", **values)
 
     def quoted(self) -> Excerpt | None:
-        """The member's message that it replies to, from the last week's turns or from an entry."""
+        """The member's message that it replies to, from the last week's turns, from an entry, or from the platform."""
         if turn := self.group.turn(self.message.reply_to):
             return Excerpt.of(turn)
-        return next((said for said in self._stored() if said.id and said.id == self.message.reply_to), None)
+        stored = next((said for said in self._stored() if said.id and said.id == self.message.reply_to), None)
+        if stored or not (replied := self.message.replied):
+            return stored
+        author = self.group.member(replied.member, replied.sender)
+        if author.forgotten or author.ignored:
+            replied = replace(replied, text="", media=())
+        return Excerpt.of(make_turn(replied, Reading(), []))
 
     def entry(self) -> Entry | None:
         """The entry that the quoted message gave, asked or answered."""

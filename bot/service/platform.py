@@ -18,13 +18,22 @@ log = logging.getLogger(__name__)
 
 
 class Platform:
-    def __init__(self, adapter: Adapter, settings: PlatformSettings, being_added_is_consent: bool = False) -> None:
+    def __init__(
+        self,
+        adapter: Adapter,
+        settings: PlatformSettings,
+        being_added_is_consent: bool = False,
+        reuses_ids: bool = False,
+    ) -> None:
         self.adapter, self.name = adapter, adapter.name
         self.admins = frozenset(settings.admins)
         self.served: set[str] = set()
+        self.reuses_ids = reuses_ids
+        # The groups that have yet to be told what the bot keeps, and where that is not under way.
+        self.owed_notice: set[str] = set()
         self._listed = set(settings.groups)
         self._takes_any = being_added_is_consent and not settings.groups
-        self._retired: set[str] = set()
+        self._retired: dict[str, str] = {}
         self._refused: set[str] = set()
         self._backlog_read: float | None = None
 
@@ -36,12 +45,19 @@ class Platform:
                 self.note_move(group_id, profile.moved_to)
             elif profile.present and self.admits(group_id):
                 self.served.add(group_id)
+                if not profile.notice_given:
+                    self.owed_notice.add(group_id)
 
     def note_move(self, old_id: str, new_id: str) -> None:
-        self._retired.add(old_id)
+        self._retired[old_id] = new_id
+        if old_id in self.owed_notice:
+            self.owed_notice.add(new_id)
         self.served.discard(old_id)
         if old_id in self._listed:
             self._listed.add(new_id)
+
+    def current_id(self, group_id: str) -> str:
+        return self._retired.get(group_id, group_id)
 
     def admits(self, group_id: str) -> bool:
         if group_id in self._retired:
@@ -80,10 +96,10 @@ def configured_platforms(settings: Settings) -> list[Platform]:
         from adapters.wechat import WeChatAdapter
 
         platforms.append(Platform(WeChatAdapter(settings.wechat, _show_qr_code), settings.wechat))
-    if settings.onebot.url or settings.onebot.token:
+    if settings.onebot.url or settings.onebot.listen or settings.onebot.token:
         from adapters.onebot import OneBotAdapter
 
-        platforms.append(Platform(OneBotAdapter(settings.onebot), settings.onebot))
+        platforms.append(Platform(OneBotAdapter(settings.onebot), settings.onebot, reuses_ids=True))
     return platforms
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 
+from adapters.base import Gap
 from tests.servers.far_end import until
 
 
@@ -14,7 +15,7 @@ class Heard:
 
     @property
     def events(self):
-        return [event for batch in self.batches for event in batch]
+        return [event for batch in self.batches for event in batch if not isinstance(event, Gap)]
 
     async def next(self):
         await until(lambda: len(self.events) > self._taken)

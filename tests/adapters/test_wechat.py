@@ -1,14 +1,14 @@
 import asyncio
+import html
 import subprocess
 import time
 
 import pytest
 
 from adapters.base import BotRemoved, Outgoing, SendFailed
-from adapters.settings import WeChatSettings
 from adapters.wechat import WeChatAdapter
-from core.chat.events import Banned, Joined, Recalled
-from core.chat.message import Kind, Mention, Quote
+from core.chat.events import Banned, Joined, Pinned, Recalled
+from core.chat.message import Kind, Media, Mention, Quote
 from core.errors import UserError
 from tests.adapters.listening import hurry, listening
 from tests.servers.far_end import until
@@ -140,11 +140,66 @@ async def test_the_check_lists_every_groups_id(server):
     ]
 
 
-def test_tls_is_on_by_default_except_on_loopback():
-    def uses_tls(endpoint):
-        return WeChatAdapter(WeChatSettings(endpoint=endpoint), print)._tls is not None
+async def test_the_built_in_key_is_accepted_on_loopback_only(server, monkeypatch):
+    for tls in (None, True):
+        assert (await adapter_for(server, tls=tls).check())[0].ok
+    monkeypatch.setattr("adapters.wechat.tls.is_loopback", lambda _: False)
+    (refused,) = await adapter_for(server).check()
+    assert (refused.ok, "built-in key" in refused.text) == (False, True)
 
-    assert [uses_tls(one) for one in ("127.0.0.1:1", "[::1]:1", "puppet.example:1")] == [False, False, True]
+
+async def test_plaintext_needs_no_setting_on_loopback_only(monkeypatch):
+    with WeChatServer(plaintext=True) as server:
+        assert [(await adapter_for(server, tls=tls).check())[0].ok for tls in (None, True)] == [True, False]
+        monkeypatch.setattr("adapters.wechat.tls.is_loopback", lambda _: False)
+        assert [(await adapter_for(server, tls=tls).check())[0].ok for tls in (None, False)] == [False, True]
+
+
+async def test_the_check_says_when_ids_change_at_each_login(server):
+    assert all(finding.ok for finding in await adapter_for(server).check())
+    server.order(know={"rooms": {"@@5f0c": {"topic": "web", "adminIdList": []}}})
+    last = (await adapter_for(server).check())[-1]
+    assert (last.ok, "new ids at each login" in last.text) == (False, True)
+
+
+async def test_what_puppets_hand_on_as_xml(server):
+    recall = '<sysmsg type="revokemsg"><revokemsg><oldmsgid>1</oldmsgid><msgid>79</msgid></revokemsg></sysmsg>'
+    quoted = "<refermsg><type>1</type><displayname>小红</displayname><content>A&amp;B 几点</content></refermsg>"
+    quoting = f'<?xml version="1.0"?>\n<msg><appmsg><title>八点半</title><type>57</type>{quoted}</appmsg></msg>'
+    card = "<msg><appmsg><type>87</type><textannouncement>周一停水</textannouncement></appmsg></msg>"
+    notice = "<sysmsg><mmchatroombarannouncememt><content>周一停水</content></mmchatroombarannouncememt></sysmsg>"
+    async with listening(adapter_for(server)) as heard:
+        server.say(recall, type=RECALLED)
+        server.say(html.escape(recall) + "<br/>", type=RECALLED)
+        server.say(quoting, type=0)
+        server.say("a notice", type=18)
+        server.say(card, type=10)
+        server.say(notice, type=RECALLED)
+        server.say(notice)
+        plain, escaped, reply, *pins, typed = [await heard.next() for _ in range(6)]
+    assert (plain.message_id, escaped.message_id) == ("79", "79")
+    assert (reply.kind, reply.text, reply.quote) == (Kind.TEXT, "八点半", Quote("小红", "A&B 几点"))
+    assert [(type(pin), pin.message.text, pin.by_admin) for pin in pins] == [
+        (Pinned, "周一停水", False),
+        (Pinned, "周一停水", True),
+    ]
+    assert typed.text == notice
+
+
+async def test_media_are_fetched_sent_again_and_recalled(server):
+    async with listening(adapter := adapter_for(server)) as heard:
+        server.say("", type=6, picture="a picture")
+        place_id = server.say("", type=8)
+        (picture,), (place,) = (await heard.next()).media, (await heard.next()).media
+        assert [await adapter.fetch(picture, limit) for limit in (9, 8)] == [b"a picture", None]
+        media = (picture, Media(Kind.FILE, "wechat:forgotten"), place)
+        sent_id = await adapter.send(
+            Outgoing(chat=server.group, text="see", media=media, pictures={picture.source: b"held"})
+        )
+        await until(lambda: {"forwarded": place_id, "chat": server.group} in server.news)
+        assert (place.kind, {"file": "held", "chat": server.group} in server.news) == (Kind.LOCATION, True)
+        await adapter.retract(server.group, sent_id)
+        await until(lambda: len(server.deleted) == 3)
 
 
 async def test_tls_trusts_the_ca_file_and_nothing_else(tmp_path):

@@ -1,6 +1,7 @@
 """What the three platforms' test servers share. They run beside the test, so a bot in any process can use them."""
 
 import asyncio
+import socket
 import time
 from dataclasses import dataclass, field
 
@@ -19,6 +20,11 @@ class Sent:
     topic: str = ""
     pings: list[str] = field(default_factory=list)
     raw: dict = field(default_factory=dict, repr=False)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def wait_until(condition):

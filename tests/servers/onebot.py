@@ -1,4 +1,4 @@
-"""A QQ account: a OneBot v11 WebSocket server on loopback, written from the spec."""
+"""A QQ account: a OneBot v11 program on loopback, written from the spec and from what NapCat adds to it."""
 
 import itertools
 import json
@@ -6,9 +6,11 @@ import re
 import threading
 import time
 import zlib
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 from websockets.sync.server import serve
 
 from adapters.settings import OneBotSettings
@@ -29,6 +31,9 @@ class OneBotServer(FarEnd):
         super().__init__()
         self.port = 0
         self.muted = False
+        self.calls = []
+        self.robots = set()
+        self.announcements = []
         self._refuses_in_a_frame = refuses_in_a_frame
         self._ids = itertools.count(1)
         self._admins, self._clients, self._history = set(), set(), []
@@ -49,6 +54,13 @@ class OneBotServer(FarEnd):
             **{"url": f"ws://127.0.0.1:{self.port}", "token": self.token, "groups": groups, **changes}
         )
 
+    def connect_to(self, url, headers):
+        """The reverse WebSocket. Returns a function that hangs up."""
+        client = connect(url, additional_headers=headers, proxy=None).__enter__()
+        self._clients.add(client)
+        threading.Thread(target=self._answer_calls, args=[client], daemon=True).start()
+        return client.close
+
     def _has_token(self, request):
         return request.headers.get("Authorization") == f"Bearer {self.token}"
 
@@ -60,6 +72,9 @@ class OneBotServer(FarEnd):
             client.send(json.dumps({"status": "failed", "retcode": 1403, "data": None, "echo": None}))
             return
         self._clients.add(client)
+        self._answer_calls(client)
+
+    def _answer_calls(self, client):
         with suppress(ConnectionClosed):
             for call in map(json.loads, client):
                 data = self._answer(call["action"], call["params"])
@@ -67,6 +82,7 @@ class OneBotServer(FarEnd):
         self._clients.discard(client)
 
     def _answer(self, action, params):
+        self.calls.append(action)
         match action:
             case "get_login_info":
                 return {"user_id": self.me, "nickname": "FAQ"}
@@ -77,13 +93,39 @@ class OneBotServer(FarEnd):
             case "get_group_info":
                 return {"group_id": params["group_id"], "group_name": f"群 {params['group_id']}"}
             case "get_group_member_info":
-                return {"role": self._role(params["group_id"], params["user_id"])}
+                return {
+                    "role": self._role(params["group_id"], params["user_id"]),
+                    "is_robot": str(params["user_id"]) in self.robots,
+                    "shut_up_timestamp": time.time() + 600 if self.muted and params["user_id"] == self.me else 0,
+                }
+            case "get_msg":
+                return next((one for one in self._stored()[::-1] if one["message_id"] == params["message_id"]), None)
+            case "get_group_msg_history":
+                return self._page(**params)
+            case "_get_group_notice":
+                return self.announcements[::-1] if str(params["group_id"]) == self.group else None
             case "delete_msg":
                 self.deleted.append(str(params["message_id"]))
                 return {}
             case "send_group_msg" if not self.muted:
                 return self._note_sent(params)
         return None
+
+    def _stored(self):
+        """The history does not say who is an admin."""
+        return [
+            {**one, "sender": {**one["sender"], "role": None}}
+            for one in self._history
+            if one.get("message_type") == "group" and "sender" in one
+        ]
+
+    def _page(self, group_id, count, message_seq=None, reverseOrder=False, **_):
+        """It holds the message that it starts from, and an empty one is an error."""
+        stored = [one for one in self._stored() if one["group_id"] == group_id]
+        if message_seq is not None:
+            start = max(place for place, one in enumerate(stored) if one["message_id"] == message_seq)
+            stored = stored[: start + 1] if reverseOrder else stored[start : start + count]
+        return {"messages": stored[-min(count, 20) :]} if stored else None
 
     def _note_sent(self, params):
         def field(kind, key):
@@ -144,6 +186,25 @@ class OneBotServer(FarEnd):
     def recall(self, message_id):
         self.notice("group_recall", 1, message_id=int(message_id))
 
+    def react(self, message_id, face, sender="Alice", is_add=True):
+        likes = [{"emoji_id": str(face), "count": 1}]
+        self.notice(
+            "group_msg_emoji_like", self.member_id(sender), message_id=int(message_id), likes=likes, is_add=is_add
+        )
+
+    def announce(self, text, sender="Alice"):
+        number = len(self.announcements)
+        self.announcements.append(
+            {
+                "notice_id": f"n{number}",
+                "sender_id": int(self.member_id(sender)),
+                "publish_time": int(time.time()) - 60 + number,
+                "message": {"text": text.replace("\n", "&#10;").replace(" ", "&nbsp;"), "images": []},
+            }
+        )
+        card = {"type": "json", "data": {"data": json.dumps({"app": "com.tencent.mannounce"})}}
+        self.say("", sender, message=[card])
+
     def echo(self, sent):
         self.say(sent.text, group=sent.chat, user_id=self.me)
 
@@ -162,3 +223,25 @@ class OneBotServer(FarEnd):
 
     def remove_bot(self):
         self.notice("group_decrease", self.me, sub_type="kick_me")
+
+
+@contextmanager
+def picture_host(picture):
+    """Gives its address, and the paths that were asked for. "/moved" redirects."""
+    asked = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(302 if self.path == "/moved" else 200)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(picture)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import shutil
-import socket
 import subprocess
 import threading
 import time
@@ -16,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from adapters.settings import WeChatSettings
-from tests.servers.far_end import FarEnd, Sent, wait_until
+from tests.servers.far_end import FarEnd, Sent, free_port, wait_until
 
 PUPPET = Path(__file__).with_name("puppet")
 TEXT, RECALLED = 7, 13
@@ -33,11 +32,6 @@ def install():
         (PUPPET / "node_modules" / "done").touch()
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class WeChatServer(FarEnd):
     name = "wechat"
     token = "puppet_the-secret-part"
@@ -46,11 +40,12 @@ class WeChatServer(FarEnd):
     bot_mention = "@FAQ Bot\u2005"
     me = "wxid_bot"
 
-    def __init__(self, logged_in=True, certificate=None, key=None):
+    def __init__(self, logged_in=True, certificate=None, key=None, plaintext=False):
+        """As it comes, the server uses TLS with its built-in key."""
         super().__init__()
         self.port = free_port()
         self.news = []
-        self._options = {"loggedIn": logged_in, "certificate": certificate, "key": key}
+        self._options = {"loggedIn": logged_in, "certificate": certificate, "key": key, "plaintext": plaintext}
         self._ids = itertools.count(1)
         self._messages = {}
         self._rooms = {room: {"topic": f"群 {room}", "adminIdList": []} for room in (self.group, self.other_group)}

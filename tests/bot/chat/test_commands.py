@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.chat.answers import reply_text
+from bot.chat.commands import menu
 from bot.wording import phrases
+from core.chat.commands import Command, is_command, parse_command
 from core.chat.message import Mention
 from core.faq.entry import Hold
 from core.faq.freshness import Doubt
@@ -29,10 +33,74 @@ def test_a_reply_shows_the_question_the_answer_who_when_and_where(chat):
     )
 
 
-@pytest.mark.parametrize("text", ["/faq 物业 上班", "/问答 上班时间", "／FAQ：物业", "/faq物业", "/faq"])
+@pytest.mark.parametrize(
+    "text", ["/faq 物业 上班", "/问答 上班时间", "／FAQ：物业", "/faq物业", "/faq", "/问答物业上班"]
+)
 def test_faq_lists_the_closest(chat, text):
     chat.teach()
     assert HOURS_ANSWER in chat.command("小吴", text)
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "argument"),
+    [
+        ("/问答物业电话", Command.FAQ, "物业电话"),
+        ("／問答物業電話", Command.FAQ, "物業電話"),
+        ("/查询，wifi密码", Command.FAQ, "wifi密码"),
+        ("/ｆａｑ wifi", Command.FAQ, "wifi"),
+        ("/未答。", Command.UNANSWERED, ""),
+        ("/忘记我取消", Command.FORGET, "取消"),
+        ("/忘记老李", Command.FORGET, "老李"),
+        ("/帮助一下", Command.HELP, "一下"),
+        ("/收录几点上班？", Command.SAVE, "几点上班？"),
+        ("/更正.env里改", Command.FIX, ".env里改"),
+        ("/删除这条", Command.DROP, "这条"),
+        ("/忽略@laoli", Command.IGNORE, "@laoli"),
+        ("/模式静默", Command.MODE, "静默"),
+        ("/faq@faq_bot wifi", Command.FAQ, "wifi"),
+    ],
+)
+def test_a_command_is_read_as_people_type_it(text, command, argument):
+    assert parse_command(text) == (command, argument)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [("/svae", "/收录"), ("/fxi at 9", "/更正"), ("/dorp", "/删除"), ("/收路", "/收录"), ("/删掉", "/删除")],
+)
+def test_an_admins_mistyped_command_gets_one_line_and_does_nothing(chat, text, meant):
+    _, answered = chat.teach()
+    before = chat.entry
+    (line,) = admin(chat, text, reply_to=answered).splitlines()
+    assert meant in line
+    assert chat.entry == before
+    assert not is_command(replace(chat.events[-1], from_admin=False))
+
+
+@pytest.mark.parametrize("text", ["/ban", "/mute 1h", "/stats", "/rules", "/etc/hosts", "/fix.sh", "/签到", "/查天气"])
+def test_other_bots_commands_and_paths_are_left_alone(chat, text):
+    chat.say("群主", text, from_admin=True)
+    assert not is_command(chat.events[-1])
+
+
+def test_one_tap_cannot_erase_anything():
+    assert [language for language, commands in menu().items() if "forget" in dict(commands)] == []
+    assert [key for key, text in phrases("en").items() if "/forget" in text.replace("`/forget", "")] == []
+
+
+def test_a_missed_command_is_carried_out_in_silence(chat):
+    assert admin(chat, "/模式确定", missed=True) is None
+    assert chat.group.mode("", Mode.AUTO) is Mode.SURE
+
+
+def test_save_keeps_a_message_from_before_the_bot_came_unless_its_author_is_forgotten(chat):
+    chat.say("老李", "早")
+    old = replace(chat.events[-1], id="old", text=HOURS_ANSWER)
+    admin(chat, f"/save {HOURS}", reply_to="old", replied=old)
+    assert (chat.entry.question, chat.entry.answer.text, chat.entry.answer.author) == (HOURS, HOURS_ANSWER, "老李")
+    chat.command("老李", "/forget")
+    admin(chat, f"/save {HOURS}", reply_to="old", replied=old)
+    assert HOURS_ANSWER not in stored_words(chat)
 
 
 def test_faq_says_when_it_has_nothing_in_the_askers_language(chat):
@@ -110,7 +178,7 @@ def test_an_ignored_member_teaches_nothing_until_it_is_ended(chat):
 
 
 def test_mode_is_set_by_group_or_topic(chat):
-    admin(chat, "/mode asked")
+    admin(chat, "/mode asked", topic="post-3")
     admin(chat, "/模式 静默", topic="7")
     assert [chat.group.mode(topic, Mode.AUTO) for topic in ("", "7", "8")] == [Mode.ASKED, Mode.LISTEN, Mode.ASKED]
     assert chat.command("小吴", "/faq", topic="7") is None

@@ -72,3 +72,36 @@ async def test_an_admin_reviews_in_private_and_nobody_else_can(models, telegram)
         telegram.press(card, "Reject", "群主")
         await until(lambda: len(telegram.sent_with("has changed")) == 2)
         assert await bot.read(lambda group: group.faq.published())
+
+
+async def test_a_failed_notice_is_tried_again_at_the_next_message_in_its_topic(models, telegram, caplog):
+    telegram.fail("sendMessage", 400, "Bad Request: TOPIC_CLOSED", times=2)
+    async with live(models, telegram):
+        telegram.add_bot()
+        await until(lambda: caplog.text.count("could not send") == 1)
+        telegram.say("早")
+        await until(lambda: caplog.text.count("could not send") == 2)
+    async with live(models, telegram) as bot:
+        telegram.say("早", topic="900")
+        await bot.eventually(lambda group: group.profile.notice_given)
+        await bot.settled()
+    assert [sent.topic for sent in telegram.sent_with("/忘记我")] == ["900"]
+
+
+async def test_save_works_on_a_message_from_before_the_bot_came(models, telegram):
+    telegram.make_admin("群主")
+    old = telegram.say(HOURS_ANSWER, "老李", age=864_000, unseen=True)
+    async with live(models, telegram) as bot:
+        telegram.say(f"/收录{HOURS}", "群主", reply_to=old)
+        await bot.hear("已收录")
+        answer = await bot.read(lambda group: group.faq.published()[0].answer)
+    assert (answer.text, answer.author, answer.link) == (HOURS_ANSWER, "老李", f"https://t.me/c/1000000001/{old}")
+
+
+async def test_a_group_that_the_bot_left_is_served_on_its_return(models, telegram):
+    async with live(models, telegram) as bot:
+        await bot.settled()
+        telegram.remove_bot()
+        telegram.add_bot()
+        await bot.settled()
+        assert await bot.read(lambda group: group.profile.present)

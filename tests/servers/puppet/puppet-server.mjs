@@ -2,10 +2,11 @@
 // and each line of output is something that the bot did.
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
+import { FileBox } from 'file-box'
 import { PuppetMock } from 'wechaty-puppet-mock'
 import { PuppetServer } from 'wechaty-puppet-service'
 
-const { port, token, me, loggedIn, certificate, key } = JSON.parse(process.argv[2])
+const { port, token, me, loggedIn, certificate, key, plaintext } = JSON.parse(process.argv[2])
 const known = { messages: {}, contacts: {}, rooms: {}, aliases: {} }
 const tell = (what) => console.log(JSON.stringify(what))
 let sends = 0
@@ -24,6 +25,17 @@ class ScriptedPuppet extends PuppetMock {
   async roomPayload (id) { return { id, memberIdList: [], ...known.rooms[id] } }
   async roomMemberPayload (room, id) { return { id, roomAlias: known.aliases[id] ?? '', name: '', avatar: '' } }
   async messageRecall (id) { tell({ recalled: id }); return true }
+  async messageImage (id) { return FileBox.fromBuffer(Buffer.from(known.messages[id].picture), 'a.jpg') }
+
+  async messageForward (chat, id) {
+    tell({ forwarded: known.messages[id].id, chat })
+    return `forwarded-${id}`
+  }
+
+  async messageSendFile (chat, file) {
+    tell({ file: (await file.toBuffer()).toString(), chat })
+    return 'file'
+  }
 
   async messageSendText (chat, text, mentions) {
     const id = `sent-${port}-${Date.now()}-${++sends}`
@@ -35,7 +47,7 @@ class ScriptedPuppet extends PuppetMock {
 const puppet = new ScriptedPuppet()
 const tls = certificate
   ? { serverCert: readFileSync(certificate, 'utf8'), serverKey: readFileSync(key, 'utf8') }
-  : { disable: true }
+  : { disable: plaintext }
 await new PuppetServer({ endpoint: `127.0.0.1:${port}`, puppet, token, tls }).start()
 tell({ listening: true })
 
