@@ -78,7 +78,8 @@ async def take_log(
     waiting: dict[str, list[Imported]] = {}
     for pair in preloaded:
         waiting.setdefault(pair.group, []).append(replace(pair, time=None))
-    run, groups = _Run(store, models, remembering(models), rules, now, importer), {}
+    run = _Run(store, models, remembering(models), rules, now, importer)
+    groups: dict[str, None] = {}
     async for batch in run.prepared(iter(events)):
         groups[batch.group] = None
         if (chat := batch.chat) and (pairs := waiting.pop(batch.group, [])):

@@ -9,7 +9,7 @@ from bot.clock import local_now
 from core.erasing import complete_erasures
 from core.errors import UserError
 from core.store.backup import backups_lock, daily_backup, keep_daily_backup, remove_unfinished_backups
-from core.store.damage import damaged_rows
+from core.store.damage import DamagedRow, damaged_rows
 from core.store.database import Damaged
 from core.store.store import DAMAGED_ROWS, Store
 
@@ -72,7 +72,9 @@ class Upkeep:
         is_due = not daily_backup(path, today).exists()
         async with backups_lock(path):
             remove_unfinished_backups(path)
-            if (is_due or store.faults or not self._has_checked) and await asyncio.to_thread(damaged_rows, path):
+            needs_check = is_due or store.faults or not self._has_checked
+            damaged: list[DamagedRow] = await asyncio.to_thread(damaged_rows, path) if needs_check else []
+            if damaged:
                 store.report(DAMAGED_ROWS)
                 return
             self._has_checked = True

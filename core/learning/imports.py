@@ -31,9 +31,9 @@ def begin_import(group: Group, record: Import) -> str:
 
 def end_import(group: Group, number: str) -> str:
     """An import that changed nothing leaves no record, and has no number."""
-    if group.imports[number].messages or _changes_of(group, number):
+    if (record := group.imports.get(number)) and (record.messages or _changes_of(group, number)):
         return number
-    del group.imports[number]
+    group.imports.pop(number, None)
     return ""
 
 
@@ -62,7 +62,7 @@ def recording_step(group: Group, number: str) -> Iterator[Recorded]:
         if earlier := group.import_changes.get(f"{number}/{entry_id}"):
             before = _undone(before, earlier)
         askings = (after.times_asked if after else 0) - (before.times_asked if before else 0)
-        change = ImportChange(record.time, before, after and _outline(after), askings)
+        change = ImportChange(record.time, before, _outline(after) if after else None, askings)
         group.import_changes[f"{number}/{entry_id}"] = change
         recorded.published[entry_id] = bool(after and after.answer and not (before and before.answer))
         recorded.in_review[entry_id] = bool(after and after.proposal and not (before and before.proposal))
