@@ -39,7 +39,7 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
     room_id, sender, time = payload.room_id, payload.from_id, time_of(payload.timestamp)
     if not room_id:
         return []
-    # A member can type anything, so a text message is never read as XML.
+    # A member can type anything, so a text message is never taken for a recall or an announcement.
     xml = Xml("" if payload.type == _TEXT else payload.text)
     if recalled := xml.recalled_id() or (
         payload.type == _RECALLED and _BARE_ID.fullmatch(payload.text) and payload.text
@@ -47,11 +47,12 @@ async def read_message(payload: MessagePayloadResponse, me: str, rooms: Rooms) -
         return [Recalled(room_id, time, recalled)]
     if xml.announcement():
         return [await _announcement(xml, room_id, xml.announcer() or sender, time, rooms)]
-    words = split_quote(payload.text) if payload.type == _TEXT else xml.quoting()
-    if sender in ("", me) or (not words and payload.type in (_UNKNOWN, _RECALLED, _NOTICE)):
+    # puppet-xp gives a quoting reply no type.
+    quote, text = split_quote(payload.text)
+    if sender in ("", me) or (not quote and payload.type in (_UNKNOWN, _RECALLED, _NOTICE)):
         return []
-    kind = Kind.TEXT if words else _KINDS.get(payload.type, Kind.OTHER)
-    quote, text = words or (None, "")
+    kind = Kind.TEXT if quote or payload.type == _TEXT else _KINDS.get(payload.type, Kind.OTHER)
+    text = text if kind is Kind.TEXT else ""
     mentions, to_bot = [], False
     if "@" in text or quote:
         for name in await rooms.names(room_id, me):

@@ -1,14 +1,12 @@
-"""WeChat's own XML, which some puppets hand on as a message's text."""
+"""Recalls and announcements, which puppets hand on as WeChat's own XML."""
 
 import html
 import re
 from xml.etree import ElementTree
 
-from core.chat.message import Quote
-
 # Starting there leaves out "sender:" and any DOCTYPE, and so every entity that could expand.
 _ROOT = re.compile(r"<(?:msg|sysmsg)[\s>]")
-_QUOTING, _ANNOUNCING, _TEXT = "57", "87", "1"
+_ANNOUNCING = "87"
 
 
 class Xml:
@@ -41,12 +39,3 @@ class Xml:
     def announcer(self) -> str:
         found = re.search(r"<fromusr>([\w@-]+)<", self.field("mmchatroombarannouncememt/xmlcontent"))
         return found[1] if found else ""
-
-    def quoting(self) -> tuple[Quote, str] | None:
-        """The quote and the sender's own words. The quoted id is of no use, as puppet-xp makes its ids up."""
-        if self.field("appmsg/type") != _QUOTING:
-            return None
-        quoted = self.field("appmsg/refermsg/content")
-        if self.field("appmsg/refermsg/type") != _TEXT:
-            quoted = Xml(quoted).field("appmsg/title")
-        return Quote(self.field("appmsg/refermsg/displayname"), quoted), self.field("appmsg/title")
