@@ -97,8 +97,9 @@ class MessageReader:
         text, entities = message.text or message.caption or "", message.entities or message.caption_entities
         if venue := message.venue:
             text = f"{venue.title}\n{venue.address}"
-        rich = not text and message.api_kwargs.get("rich_message")
-        words = read_entities(*(flattened(rich) if rich else (text, entities)), self._username)
+        elif not text and (rich := message.api_kwargs.get("rich_message")):
+            text, entities = flattened(rich)
+        words = read_entities(text, entities, self._username)
         if not (command := _ADDRESSED_COMMAND.match(words.text)):
             return words
         is_ours = command[2].lower() == self._username.lower()

@@ -12,10 +12,10 @@ _ENTITIES = {kind.value: kind for kind in Type} | {"url": Type.TEXT_LINK}
 _INLINE = ("text", "alternative_text", "expression", "summary")
 
 
-def flattened(rich_message: Mapping[str, Any]) -> tuple[str, list[MessageEntity]]:
+def flattened(rich_message: Mapping[str, Any]) -> tuple[str, tuple[MessageEntity, ...]]:
     writer = _Writer()
     writer.write(rich_message)
-    return "".join(writer.parts), writer.entities
+    return "".join(writer.parts), tuple(writer.entities)
 
 
 class _Writer:

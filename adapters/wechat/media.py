@@ -13,7 +13,7 @@ _BASE64_BOX = 1
 
 
 @dataclass(eq=False, repr=False)
-class _ForwardRequest(betterproto.Message):  # type: ignore[misc]
+class _ForwardRequest(betterproto.Message):
     """wechaty-grpc 0.20.19 lacks MessageForward."""
 
     message_id: str = betterproto.string_field(1)

@@ -12,6 +12,8 @@ _ANNOUNCING = "87"
 class Xml:
     """Text that is no such XML has no fields."""
 
+    _root: ElementTree.Element
+
     def __init__(self, text: str) -> None:
         # Web puppets give it as HTML.
         text = text if _ROOT.search(text) else html.unescape(text.replace("<br/>", "\n"))
