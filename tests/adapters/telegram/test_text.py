@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from adapters.outgoing import utf16_length
 from adapters.telegram.text import read_entities, write_entities
-from tests.servers.telegram import mentions_outside_code
+from tests.servers.bot_api import mentions_outside_code
 
 PIECES = ["`", "```", "\n", " ", "@alice", "@types/node", "😀", "字" * 2040, "py", "<b>", "*"]
 
