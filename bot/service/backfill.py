@@ -11,7 +11,7 @@ from bot.service.tasks import with_retry
 from core.chat.message import Message
 from core.group import RETENTION
 from core.store.database import Database
-from core.store.ids import after_last_known
+from core.store.ids import after_last_known, last_deletion
 
 MAX_PAGES = 50
 # The platform's other events wait meanwhile.
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 async def missed_messages(database: Database, gap: Gap) -> list[Message]:
     """The oldest first. Where the history fails part way, its newer part still counts."""
     missed: list[Message] = []
-    since = local_now() - RETENTION
+    since = max(local_now() - RETENTION, await with_retry(partial(last_deletion, database, gap.group)))
     try:
         async with asyncio.timeout(MAX_SECONDS), aclosing(gap.history()) as pages:
             for _ in range(MAX_PAGES):

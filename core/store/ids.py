@@ -6,11 +6,13 @@ Each message leaves a row `id~n~stamp` in `seen`. The first with an id keeps it,
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from aiosqlite import Connection
 
 from core.chat.events import ChatEvent, Pinned, Recalled, ThumbedDown, ThumbedUp
 from core.chat.message import Message
+from core.faq.literal import digest
 from core.store.database import Database
 
 
@@ -32,6 +34,19 @@ async def after_last_known(database: Database, messages: Sequence[Message]) -> S
             if (number := _number(stamps, message)) is not None and await _is_seen(connection, message, number):
                 return messages[place + 1 :]
     return messages
+
+
+async def note_deletion(database: Database, group: str, now: datetime) -> None:
+    """So that the platform's history does not bring a deleted group back. The row belongs to no group."""
+    await database.rows(
+        "INSERT OR IGNORE INTO seen (group_id, id) VALUES ('', ?)", f"{digest(group)}~{now.timestamp()}"
+    )
+
+
+async def last_deletion(database: Database, group: str) -> datetime:
+    query = "SELECT id FROM seen WHERE group_id = '' AND id BETWEEN ?1 || '~' AND ?1 || '~~'"
+    times = (float(row["id"].rpartition("~")[2]) for row in await database.rows(query, digest(group)))
+    return datetime.fromtimestamp(max(times, default=0), UTC)
 
 
 async def _told_apart(connection: Connection, event: ChatEvent) -> ChatEvent:

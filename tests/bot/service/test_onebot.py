@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.clock import local_now
+from core.store.ids import note_deletion
 from tests.bot.service.live import NO_ENTRY, live
 from tests.chat import HOURS, HOURS_ANSWER
 from tests.servers.far_end import until
@@ -36,6 +38,16 @@ async def test_history_is_learned_once_and_never_replied_to(models, qq):
         assert await bot.read(lambda group: (group.last_position, group.profile.modes)) == (46, {"": "sure"})
     assert {sent.text for sent in qq.sent[said:]} == {NO_ENTRY}
     assert qq.calls.count("get_group_msg_history") == 2
+
+
+async def test_history_does_not_bring_back_a_deleted_group(models, qq):
+    async with live(models, qq) as bot:
+        await bot.teach()
+        await bot.store.delete(qq.group)
+        await note_deletion(bot.store.database, qq.group, local_now())
+    async with live(models, qq) as bot:
+        await bot.settled()
+        assert await bot.read(turn_count) == 0
 
 
 async def test_colliding_ids_lose_no_message_and_a_recall_takes_only_the_later(models, qq):
