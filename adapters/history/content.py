@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from dataclasses import replace
 
 from adapters.wechat_quotes import split_exported_quote, trimmed
@@ -29,7 +28,7 @@ _TAG = re.compile(
     r"(?:\((?P<url>(?:https?://|\.{0,2}/|[a-z]{1,12}/)[^\s()]{0,2000}+|)\))?"
 )
 # What an exporter writes in place of a picture that it saved.
-_SAVED_FILE = re.compile(r"(?:\.\./|media/[^\s/]++/)*+(image|video|voice|emoji|file)s?/\S+\.\w{2,5}")
+_SAVED_FILE = re.compile(r"(?:(?:\.\./)++|media/[^\s/]++/|(?!file))(image|video|voice|emoji|file)s?/\S+\.\w{2,5}")
 _RAW_XML = ("<msg", "<?xml", "<sysmsg")
 # WeChat closes a mention with U+2005, since a name can hold spaces.
 _MENTION = re.compile(r"@[^@\n\u2005]{1,32}+(?=\u2005)")
@@ -84,11 +83,6 @@ def _without_tags(text: str) -> tuple[Kind, str]:
 
     words = _TAG.sub(untagged, text).strip()
     return next((kind for kind in kinds if kind is not Kind.STICKER or not words), Kind.TEXT), words
-
-
-def letters(text: str) -> str:
-    """What survives a spreadsheet, which changes spaces and quotation marks and turns emoji into "?"."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text))).casefold()
 
 
 def content_id(*parts: str) -> str:

@@ -83,6 +83,7 @@ CHATLAB = Exporter(
 QQ_CHAT_EXPORTER = Exporter(
     name="qq-chat-exporter",
     about="chatInfo",
+    marks=("sender.uid", "sender.uin", "sender.name"),
     time=("timestamp", "time"),
     text=("content.text",),
     sender=("sender.groupCard", "sender.nickname", "sender.name"),
@@ -131,7 +132,7 @@ _CHATLOG = Exporter(
 # Here the talker is the sender. WeFlow writes this table too, without the room.
 _PYWXDUMP = Exporter(
     name="PyWxDump",
-    marks=("typename", "type_name"),
+    marks=("typename", "type_name", "msgsvrid", "roomname"),
     time=("createtime", "CreateTime"),
     text=("msg",),
     sender=("talker",),

@@ -28,8 +28,9 @@ _NO_ID = ("", "0")
 
 def fits(exporter: Exporter, record: Record) -> bool:
     """Whether a first record, or a table's header, has the exporter's keys."""
-    needed = (exporter.time, exporter.text, exporter.sender, exporter.marks or exporter.time)
-    return all(any(key in record or records.field(record, key) is not None for key in keys) for keys in needed)
+    is_marked = not exporter.marks or any(key in record or records.field(record, key) for key in exporter.marks)
+    needed = (exporter.time, exporter.text, exporter.sender)
+    return is_marked and all(any(key.partition(".")[0] in record for key in keys) for keys in needed)
 
 
 def read(source: Source, exporter: Exporter, found: Records, about: Record, skipped: Counter[str]) -> Iterator[Message]:

@@ -1,5 +1,6 @@
 """A ready FAQ: one question and its answer in each record or row."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -7,13 +8,14 @@ from dataclasses import replace
 from adapters.history import records
 from adapters.history.causes import Cause
 from adapters.history.cells import is_damaged, unprotect
-from adapters.history.content import content_id, letters
+from adapters.history.content import content_id
 from adapters.history.faults import Fault, Place
 from adapters.history.records import Record, Records
 from adapters.history.source import Source
 from adapters.history.tables import Table
 from adapters.history.times import Times
 from core.chat.events import Imported
+from core.chat.identity import letters
 from core.chat.message import MAX_TEXT_LENGTH
 
 UNANSWERED = "questions without an answer"
@@ -36,6 +38,7 @@ _COLUMNS = {
 }
 _WORDING_COLUMNS = ("wording", "相似问", "其他问法")
 _COUNT_DIGITS = 9
+_THOUSANDS = re.compile(r"[,.\s'](?=[0-9]{3}\b)|\.0$")
 _NOT_STALE = ("", "false", "no", "0", "否")
 
 
@@ -87,7 +90,7 @@ def _entry(record: Record, group: str, group_name: str, times: Times) -> Importe
     if not question or "answer" not in record:
         raise Fault(Cause.MISSING, key="answer" if question else "question")
     wordings = (_text(wording, "wordings") for wording in records.items(record, "wordings"))
-    answered, times_asked = records.name(record, "answered"), records.code(record, "times_asked")
+    answered, times_asked = records.name(record, "answered"), _THOUSANDS.sub("", records.name(record, "times_asked"))
     if times_asked and (not times_asked.isdecimal() or len(times_asked) > _COUNT_DIGITS):
         raise Fault(Cause.NOT_A_COUNT, key="times_asked")
     entry = Imported(

@@ -13,7 +13,7 @@ from adapters.history.documents import records_at, values_at
 from adapters.history.exporters import Exporter
 from adapters.history.faults import Fault, FileError
 from adapters.history.paste_forms import form_of
-from adapters.history.records import Record, Records, json_lines, parse_record
+from adapters.history.records import Record, Records, code, json_lines, parse_record
 from adapters.history.source import Source
 from adapters.history.tables import find_table
 from adapters.history.timeline import Happening, timeline
@@ -87,9 +87,7 @@ def _json(source: Source) -> Layout:
     # A document on one line may be longer than any record.
     with suppress(Fault, FileError):
         first = parse_record(next(line for _, line in source.lines() if line.strip()))
-    if "_type" in first:
-        return _chatlab_lines(source)
-    if not {"sender", "question", "talker"} & first.keys():
+    if not {"sender", "question", "talker", "_type"} & first.keys():
         if _DESCRIPTION_KEYS.search(source.head) and (layout := _document(source)):
             return layout
         if _TELEGRAM_KEYS.search(source.head):
@@ -100,6 +98,8 @@ def _json(source: Source) -> Layout:
 
 
 def _records(source: Source, found: Records, first: Record, form: str) -> Layout:
+    if "_type" in first:
+        return _chatlab_records(source, found, form)
     if "question" in first and "sender" not in first:
         return Layout(f"FAQ in {form}", partial(faq.read, source, found))
     if exporter := next((each for each in exporters.LISTS if exports.fits(each, first)), None):
@@ -109,12 +109,12 @@ def _records(source: Source, found: Records, first: Record, form: str) -> Layout
     return _chat("groupfaq log", partial(log.read, source, found))
 
 
-def _chatlab_lines(source: Source) -> Layout:
+def _chatlab_records(source: Source, found: Records, form: str) -> Layout:
     def of_type(wanted: str) -> Records:
-        return lambda: ((place, line) for place, line in json_lines(source) if line.get("_type") == wanted)
+        return lambda: ((place, line) for place, line in found() if code(line, "_type") == wanted)
 
     meta = next((line.get("meta") for _, line in of_type("header")()), None)
-    return _export(source, exporters.CHATLAB, "JSON Lines", of_type("message"), {"meta": meta})
+    return _export(source, exporters.CHATLAB, form, of_type("message"), {"meta": meta})
 
 
 def _document(source: Source) -> Layout | None:

@@ -21,7 +21,7 @@ _LEAST_HEADINGS = 2
 _LABEL = re.compile(
     r"(?:时间|時間|日期|地址|地点|地點|电话|電話|手机|热线|邮箱|网址|链接|费用|价格|金额|材料|如下|以下|步骤|流程|方式|方法|要求"
     r"|注意|事项|备注|提示|说明|密码|账号|户名|截止|联系人|[上中下]午|[早晚]上|工作日|周末|节假日|夏季|冬季|[夏冬]天|例如|比如|另外"
-    rf"|{WEEKDAY}|第[一二三四五六七八九十0-9]{{1,2}}[步条种])$"
+    rf"|{WEEKDAY}|\s{DATE}|第[一二三四五六七八九十0-9]{{1,2}}[步条种])$"
     r"|(?:^|\s)(?:address|phone|tel|e-?mail|hours|time|date|deadline|price|cost|fees?|notes?|warning|error|example|link"
     r"|url|https?|password|steps?(?: [0-9]+)?|p\.?s\.?|edit|update|week(?:day|end)s?|mon-fri|(?:mon|tues|wednes|thurs"
     r"|satur|sun)days?|at|from|until|by|is|are|this|following)$"

@@ -8,11 +8,12 @@ from datetime import datetime, timedelta
 
 from adapters.history.blocks import blocks
 from adapters.history.causes import Cause
-from adapters.history.content import SERVICE_MESSAGES, content_id, letters, with_exported_text
+from adapters.history.content import SERVICE_MESSAGES, content_id, with_exported_text
 from adapters.history.paste_forms import DAY_RULE, FULL_TIME, Form
 from adapters.history.senders import SYSTEM_SENDERS, Senders
 from adapters.history.source import Source
 from adapters.history.times import Times
+from core.chat.identity import letters
 from core.chat.message import Message
 
 _UNDATED_GAP = timedelta(seconds=20)

@@ -69,7 +69,7 @@ def field(record: object, key: str) -> object:
 
 
 def text(record: Record, key: str) -> str:
-    return as_text(field(record, key) if "." in key else record.get(key), key)
+    return as_text(field(record, key), key)
 
 
 def name(record: Record, *keys: str) -> str:
@@ -78,13 +78,14 @@ def name(record: Record, *keys: str) -> str:
         if value := text(record, key).strip():
             if len(value) > MAX_NAME_CHARS:
                 raise Fault(Cause.FIELD_TOO_LONG, key=key, limit=MAX_NAME_CHARS)
-            return value
+            # pandas writes 12 as 12.0.
+            return value if isinstance(field(record, key), str) else value.removesuffix(".0")
     return ""
 
 
 def code(record: Record, *keys: str) -> str:
-    """A type's name or number, whose letter case and ".0" mean nothing."""
-    word = unicodedata.normalize("NFKC", name(record, *keys)).casefold()
+    """A type's name or number, whose letter case, full stop and ".0" mean nothing."""
+    word = unicodedata.normalize("NFKC", name(record, *keys)).casefold().rstrip(".。")
     return f"{float(word):.15g}" if _NUMBER.fullmatch(word) else word
 
 

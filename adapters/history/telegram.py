@@ -1,5 +1,6 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -88,11 +89,13 @@ def read(source: Source, skipped: Counter[str]) -> Iterator[Happening]:
 
 def _groups(source: Source, skipped: Counter[str]) -> dict[int, _Chat]:
     chats: defaultdict[int, _Chat] = defaultdict(_Chat)
+    numbers = itertools.count(1)
     for part, path, value in values_at(source, _paths("name", "type", "id", "messages.item"), _CHATS):
         if not path.endswith(".item"):
             chats[part].fields[path.rpartition(".")[2]] = value
-        elif isinstance(value, dict):
-            chats[part].topics.see(value)
+        else:
+            with source.at((Unit.MESSAGE, next(numbers))):
+                chats[part].topics.see(records.as_record(value))
     kinds = {part: chat.kind for part, chat in chats.items() if chat.kind}
     groups = {part: chats[part] for part, kind in kinds.items() if kind in _GROUPS}
     if not kinds:

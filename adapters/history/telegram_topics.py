@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from functools import cached_property
 
+from adapters.history import records
 from adapters.history.records import Record
 
 # The last question of one export may be answered in the next, so a reply to an id this near the start is a real one.
@@ -18,19 +19,19 @@ class Topics:
         self._posts: set[str] = set()
         self._first = sys.maxsize
         # Who replied to each message from before the first.
-        self._repliers: defaultdict[int, list[object]] = defaultdict(list)
+        self._repliers: defaultdict[int, list[str]] = defaultdict(list)
         self._placed: dict[str, str] = {}
 
     def see(self, record: Record) -> None:
-        number, replied, sender = record.get("id"), record.get("reply_to_message_id"), str(record.get("from_id"))
-        if record.get("action") == "topic_created":
-            self.of_forum.add(str(number))
+        number, replied, sender = (records.name(record, key) for key in ("id", "reply_to_message_id", "from_id"))
+        if records.code(record, "action") == "topic_created":
+            self.of_forum.add(number)
         elif sender.startswith("channel") and ("saved_from" in record or "forwarded_from" in record):
-            self._posts.add(str(number))
-        if isinstance(number, int) and number > 0:
-            self._first = min(self._first, number)
-        if isinstance(replied, int) and 0 < replied < self._first and not record.get("reply_to_peer_id"):
-            self._repliers[replied].append(sender)
+            self._posts.add(number)
+        if number.isdecimal():
+            self._first = min(self._first, int(number))
+        if replied.isdecimal() and int(replied) < self._first and not record.get("reply_to_peer_id"):
+            self._repliers[int(replied)].append(sender)
 
     def place(self, number: str, replied: str) -> str:
         """The message's topic, which is its root's id, or ""."""

@@ -9,10 +9,11 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from adapters.history.causes import Cause
-from adapters.history.content import content_id, letters
+from adapters.history.content import content_id
 from adapters.history.faults import Fault
 from adapters.history.senders import Bots
 from core.chat.events import Joined
+from core.chat.identity import letters
 from core.chat.message import Message
 
 Happening = Message | Joined

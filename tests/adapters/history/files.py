@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 from datetime import datetime, timedelta
 
 import openpyxl
@@ -46,6 +47,19 @@ def as_xlsx(rows):
         workbook.active.append(row)
     workbook.save(file)
     return file.getvalue()
+
+
+def as_zip(parts, packing=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", packing) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def altered_sheet(old, new, packing=zipfile.ZIP_DEFLATED):
+    archive = zipfile.ZipFile(io.BytesIO(as_xlsx([["question", "answer"], ["Where?", "Room 4"]])))
+    return as_zip({name: archive.read(name).replace(old, new) for name in archive.namelist()}, packing)
 
 
 def local(time):

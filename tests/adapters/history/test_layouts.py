@@ -1,12 +1,16 @@
 import json
 import tracemalloc
 from contextlib import suppress
+from datetime import UTC
+from string import Formatter
+from zipfile import ZIP_STORED
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adapters.history import limits, open_history
+from adapters.history.causes import Cause
 from core.chat.message import Kind, Mention, Quote
 from core.errors import UserError
 from tests.adapters.history import files
@@ -137,6 +141,20 @@ def test_an_faq_table_as_people_type_it(tmp_path):
         ("question,answer\nWhere?,Room 4, upstairs\n", "line 2: has more cells"),
         ('question,answer\nWhere?,"Room 4\nWhen?,Noon\n', "line 2: a quotation mark"),
         ("question,answer\n电话?,1.38E+10\n", "line 2: a spreadsheet"),
+        (LAYOUTS["telegram"].replace('"id": 3,', '"id": 3'), "not valid JSON"),
+        (json.dumps(files.telegram_chat("public_channel")), "is a channel"),
+        ('{\n"name": "a package", "version": 1}', "no messages or questions"),
+        ('{\n"chatInfo": {"type": "group"}, "chunked": {}}', "import each .jsonl"),
+        ("From: <Save by Tencent MsgMgr>\nSubject: x\nMIME-Version: 1.0\n", r"\.mht"),
+        (b"%PDF-1.7", "PDF"),
+        (files.as_zip({"_chat.txt": "x"}), "unpack it"),
+        (files.as_zip({"word/document.xml": "x"}), "Word"),
+        (LAYOUTS["chinese table"].replace("内容", "正文"), "no column named Content"),
+        ("question,reply\nWhere?,Room 4\n", "no column named answer"),
+        ("# " * 2000, "no layout"),
+        (files.altered_sheet(b'r="2"', b'r="2000000000"'), "1,048,576 rows"),
+        (files.altered_sheet(b"<sheetData>", b"<sheetData>" + b" " * 5_000_000), "unpacks to"),
+        (files.altered_sheet(b"<sheetData>", b"<sheetData>" + b" " * 19_000_000, ZIP_STORED), "longer than"),
         ('{"messages": ' + "[" * 100_000, "nested more than"),
         ('{"messages": [{"text": "' + "x" * (2 * limits.MAX_RECORD_CHARS), "longer than"),
     ],
@@ -145,6 +163,55 @@ def test_an_faq_table_as_people_type_it(tmp_path):
 def test_a_bad_file_gets_its_cause_named(tmp_path, content, complaint):
     with pytest.raises(UserError, match=complaint):
         events(tmp_path, content)
+
+
+def test_a_fault_is_told_in_either_language(tmp_path):
+    with pytest.raises(UserError) as caught:
+        events(tmp_path, LAYOUTS["log"].replace('"time"', '"when"'))
+    assert caught.value.text("zh") == "export.dat，第 1 行：缺少“time”"
+    assert caught.value.text("en") == str(caught.value) == 'export.dat, line 1: "time" is missing'
+    for cause in Cause:
+        english, chinese = ({field for _, field, *_ in Formatter().parse(text) if field} for text in cause.value)
+        assert english == chinese
+
+
+def test_a_log_marks_admins_and_places(tmp_path):
+    line = {"group": "g", "time": "2026-03-02T09:00:00Z", "sender": "Ann", "text": "[位置]"}
+    content = files.as_lines([{**line, "id": 1, "admin": True}, {**line, "id": 2, "admin": False}, {**line, "id": 3}])
+    read = [(message.from_admin, message.kind) for message in events(tmp_path, content)]
+    assert read == [(True, Kind.LOCATION), (False, Kind.LOCATION), (False, Kind.LOCATION)]
+
+
+def test_only_a_group_that_the_file_names_is_named(tmp_path):
+    def named(layout):
+        history = open_history(write(tmp_path, LAYOUTS[layout]), "other")
+        assert {event.group for event in history.events()} == {"other"}
+        return history.named
+
+    assert (named("chatlog table"), named("chinese table")) == ({"1@chatroom": files.NAME}, {})
+
+
+def test_an_exports_rows_keep_their_standing_and_an_added_row_joins_their_group(tmp_path):
+    table = [
+        ["question", "answer", "answered", "times_asked", "group", "stale", "source", "approved"],
+        ["Parking?", "North gate", "", "", "", "", "", ""],
+        ["Hours?", "9 to 5", "2026-03-02T09:00:00Z", "1,200", "g", "old", "Chat", "no"],
+        ["Phone?", "555 0100", "2026-03-02T09:00:00Z", "1", "g", "FALSE", "admin", "是"],
+    ]
+    added, stale, approved = events(tmp_path, as_csv(table))
+    assert (added.group, added.named_group, added.vouched, added.confirmed) == ("g", "", True, None)
+    assert (stale.named_group, stale.vouched, stale.stale, stale.source) == ("g", False, True, "chat")
+    assert (stale.times_asked, stale.confirmed.astimezone(UTC).hour, stale.lists_wordings) == (1200, 9, False)
+    assert (approved.vouched, approved.stale) == (True, False)
+
+
+def test_a_character_or_an_escape_may_straddle_the_end_of_what_is_read_at_once(tmp_path):
+    for padding in range(2):
+        rows = [["question", "answer" + " " * padding], *([f"第{n}号楼在哪", "北门往里走" * 200] for n in range(600))]
+        assert {entry.answer for entry in events(tmp_path, as_csv(rows).encode("gbk"))} == {"北门往里走" * 200}
+    chat = files.telegram_chat()
+    chat["messages"] = [{**chat["messages"][1], "id": n, "text": "😀\\x41" * 3000} for n in range(9)]
+    assert {message.text for message in events(tmp_path, json.dumps(chat))} == {"😀\\x41" * 3000}
 
 
 def test_memory_does_not_grow_with_an_export(tmp_path):
@@ -160,7 +227,8 @@ def test_memory_does_not_grow_with_an_export(tmp_path):
         finally:
             tracemalloc.stop()
 
-    assert peak(3000) < 1.5 * peak(1000)
+    # 2,000 more messages hold 2.4 MB of text.
+    assert peak(3000) - peak(1000) < 500_000
 
 
 PIECES = st.sampled_from(
