@@ -38,7 +38,7 @@ _COLUMNS = {
 }
 _WORDING_COLUMNS = ("wording", "相似问", "其他问法")
 _COUNT_DIGITS = 9
-_THOUSANDS = re.compile(r"[,.\s'](?=[0-9]{3}\b)|\.0$")
+_THOUSANDS = re.compile(r"[,.\s'](?=[0-9]{3}\b)")
 _NOT_STALE = ("", "false", "no", "0", "否")
 
 
@@ -90,7 +90,8 @@ def _entry(record: Record, group: str, group_name: str, times: Times) -> Importe
     if not question or "answer" not in record:
         raise Fault(Cause.MISSING, key="answer" if question else "question")
     wordings = (_text(wording, "wordings") for wording in records.items(record, "wordings"))
-    answered, times_asked = records.name(record, "answered"), _THOUSANDS.sub("", records.name(record, "times_asked"))
+    answered = records.name(record, "answered")
+    times_asked = records.plain_code(_THOUSANDS.sub("", records.name(record, "times_asked")))
     if times_asked and (not times_asked.isdecimal() or len(times_asked) > _COUNT_DIGITS):
         raise Fault(Cause.NOT_A_COUNT, key="times_asked")
     entry = Imported(

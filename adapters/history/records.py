@@ -84,8 +84,12 @@ def name(record: Record, *keys: str) -> str:
 
 
 def code(record: Record, *keys: str) -> str:
+    return plain_code(name(record, *keys))
+
+
+def plain_code(written: str) -> str:
     """A type's name or number, whose letter case, full stop and ".0" mean nothing."""
-    word = unicodedata.normalize("NFKC", name(record, *keys)).casefold().rstrip(".。")
+    word = unicodedata.normalize("NFKC", written).casefold().rstrip(".。")
     return f"{float(word):.15g}" if _NUMBER.fullmatch(word) else word
 
 

@@ -1,6 +1,7 @@
 """Model-written files in the exporters' layouts. None came out of a real exporter."""
 
 import json
+import re
 
 import pytest
 
@@ -181,9 +182,11 @@ def test_our_own_messages_are_no_members(tmp_path):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("key", ["reply.asked_before", "chat.notice", "chat.help", "chat.closest", "chat.most_asked"])
-def test_our_own_wording_is_known(language, key):
-    assert OWN_OPENING.match(phrases(language)[key] + "\n")
+def test_our_own_wording_is_known(language):
+    opening = re.compile(r"reply\.(asked_before|maybe.*|from_notice)|chat\.(notice|help|closest|most_asked)")
+    texts = [text for key, text in phrases(language).items() if opening.fullmatch(key)]
+    assert len(texts) >= 5
+    assert [text for text in texts if not OWN_OPENING.match(text.replace("{date}", "2026-03-02") + "\n")] == []
 
 
 WHATSAPP = {
