@@ -1,6 +1,7 @@
 """The web app, put together."""
 
 import asyncio
+import shutil
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -18,6 +19,7 @@ from bot.web.guards import Guard
 from bot.web.pages import language_for, render
 from bot.web.refusals import explain
 from bot.web.site import Site
+from bot.web.uploads import uploads_folder
 from bot.wording import say
 from core.errors import UserError
 from core.loading import Models
@@ -29,6 +31,8 @@ def make_app(settings: Settings, store: Store, models: Models, adapters: Sequenc
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # What a killed process left behind.
+        shutil.rmtree(uploads_folder(settings), ignore_errors=True)
         yield
         await asyncio.gather(*(upload.stop() for upload in site.uploads.values()))
 
@@ -46,11 +50,11 @@ def make_app(settings: Settings, store: Store, models: Models, adapters: Sequenc
     async def front(request: Request) -> Response:
         return render(request, "message", text=say(language_for(request), "web.front"))
 
-    @app.get("/health", summary="Whether each platform is connected; status 503 if one is not")
+    @app.get("/health", summary="Whether each platform is connected; status 503 if one is not, or on a fault")
     async def health() -> JSONResponse:
         """The reasons name accounts and hosts, so they are only in the log."""
         states = {adapter.name: "connected" if adapter.state.ok else "down" for adapter in adapters}
-        healthy = all(adapter.state.ok for adapter in adapters)
+        healthy = all(adapter.state.ok for adapter in adapters) and not store.faults
         return JSONResponse({"ok": healthy, "platforms": states}, 200 if healthy else 503)
 
     return app

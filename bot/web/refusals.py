@@ -7,15 +7,26 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 
+from adapters.history import FileError
 from bot.web.forms import read_form, typed
 from bot.web.pages import language_for, render
 from bot.wording import phrases, say
 from core.chat.message import MAX_TEXT_LENGTH
+from core.chat.text import Language
 from core.errors import UserError
 from core.learning.curation import BadLength, Outdated
+from core.learning.sync import NoRows, OtherGroup, Repeated
 from core.store.database import StoreUnavailable
 
 _TYPED = ("question", "answer", "wordings", "pasted")
+_KEYS: dict[type[Exception], str] = {
+    Outdated: "409",
+    StoreUnavailable: "503",
+    BadLength: "length",
+    OtherGroup: "other_group",
+    Repeated: "repeated",
+    NoRows: "no_rows",
+}
 
 
 async def explain(request: Request, error: Exception) -> Response:
@@ -24,11 +35,18 @@ async def explain(request: Request, error: Exception) -> Response:
             with suppress(HTTPException):
                 await read_form(request)
         return refusal(request, error.status_code)
-    if isinstance(error, Outdated | StoreUnavailable):
-        return refusal(request, 409 if isinstance(error, Outdated) else 503)
-    if isinstance(error, BadLength):
-        return refusal(request, 400, say(language_for(request), "error.length", limit=MAX_TEXT_LENGTH))
-    return refusal(request, 400, str(error) if isinstance(error, UserError) else "")
+    if not isinstance(error, UserError):
+        return refusal(request, 400)
+    status = 409 if isinstance(error, Outdated) else 503 if isinstance(error, StoreUnavailable) else 400
+    return refusal(request, status, reason(error, language_for(request)))
+
+
+def reason(error: Exception, language: Language) -> str:
+    if key := _KEYS.get(type(error)):
+        return say(language, f"error.{key}", limit=MAX_TEXT_LENGTH, **vars(error))
+    if isinstance(error, FileError):
+        return error.text(language)
+    return str(error) if isinstance(error, UserError) else say(language, "error.500")
 
 
 def refusal(request: Request, status: int, text: str = "") -> Response:

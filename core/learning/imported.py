@@ -29,6 +29,10 @@ def take_imported(group: Group, row: Imported, now: datetime) -> bool:
 
 def entry_asking(faq: Faq, row: Imported) -> Entry | None:
     """Where the row's question is an entry's title, the full text is its first wording."""
+    if not literal(row.question):
+        # Its asker's words were erased.
+        alike = (entry for entry in faq.entries.values() if entry.question == row.question)
+        return next((entry for entry in alike if known_answer(entry, row)), None)
     titled = faq.word_for_word(row.wordings[0]) if row.wordings else None
     return titled if titled and same_text(titled.question, row.question) else faq.word_for_word(row.question)
 

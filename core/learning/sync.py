@@ -106,10 +106,10 @@ def _check_repeats(rows: Sequence[Imported], matched: dict[int, Entry]) -> None:
     """Entries that already share a question may go on doing so."""
     answers: dict[str, set[str]] = {}
     for row in rows:
-        answers.setdefault(literal(row.question), set()).add(row.answer)
+        answers.setdefault(_asks(row), set()).add(row.answer)
     for place, row in enumerate(rows):
         is_new = place not in matched or not same_text(matched[place].question, row.question)
-        if is_new and len(answers[literal(row.question)]) > 1:
+        if is_new and len(answers[_asks(row)]) > 1:
             raise Repeated(row.question)
 
 
@@ -163,15 +163,20 @@ def _additions(faq: Faq, rows: Sequence[Imported], matched: dict[int, Entry], no
     wanted = {row.id for row in rows if _is_entry_id(row.id)}
     fresh = map(str, itertools.count(max([faq.last_id, *map(int, wanted)]) + 1))
     free, copied = wanted - faq.entries.keys(), {rows[place].id for place in matched}
-    asked = {literal(rows[place].question) for place in matched}
+    asked = {_asks(rows[place]) for place in matched}
     for place, row in enumerate(rows):
-        if place in matched or literal(row.question) in asked:
+        if place in matched or _asks(row) in asked:
             continue
-        asked.add(literal(row.question))
+        asked.add(_asks(row))
         entry_id = row.id if row.id in free else next(fresh)
         free.discard(entry_id)
         entry = new_entry(entry_id, replace(as_written(row), times_asked=1) if row.id in copied else row, now)
         yield Change(Kind.ADDED, entry_id, entry.question, None, entry)
+
+
+def _asks(row: Imported) -> str:
+    """Only its answer tells apart an entry whose asker's words were erased."""
+    return literal(row.question) or row.answer
 
 
 def _is_entry_id(text: str) -> bool:

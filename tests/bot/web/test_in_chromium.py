@@ -1,7 +1,9 @@
+import json
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.adapters.history.files import LAYOUTS, write
+from tests.adapters.history.files import LAYOUTS, telegram_chat, write
 from tests.browser import PHONE, chromium
 from tests.chat import HOURS, PHONE_ANSWER
 from tests.chat import PHONE as PHONE_QUESTION
@@ -119,7 +121,7 @@ def test_import_then_share_as_a_file_that_searches_and_prints(page, site, tmp_pa
     else:
         (field := page.locator("[name=pasted]")).fill(LAYOUTS["pasted, time below"])
     page.locator("form", has=field).get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_text("New messages: 7")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("New messages: 7")
     page.goto(f"{site.admin}/share")
     with page.expect_download() as download:
         page.get_by_role("link", name="HTML").click()
@@ -132,11 +134,58 @@ def test_import_then_share_as_a_file_that_searches_and_prints(page, site, tmp_pa
     assert page.evaluate("window.ran") is None
 
 
-def test_a_bad_upload_is_explained(page, site):
+def test_a_bad_paste_is_explained_in_the_pages_language_and_kept(page, site):
     page.goto(f"{site.admin}/import")
     page.locator("[name=pasted]").fill("only a remark")
     page.get_by_role("button", name="Import").last.click()
-    expect(page.locator(".problem")).to_contain_text("no layout")
+    expect(page.locator(".problem")).to_contain_text("layout")
+    page.get_by_role("link", name="中文").click()
+    expect(page.locator(".problem")).to_contain_text("格式")
+    expect(page.locator("[name=pasted]")).to_have_value("only a remark")
+
+
+def upload(page, site, path, button):
+    page.goto(f"{site.admin}/import")
+    page.locator("[type=file]").set_input_files(path)
+    click(page, button)
+
+
+def test_another_groups_chat_is_asked_about_and_an_import_is_undone(page, site, tmp_path):
+    before, file = site.questions(), write(tmp_path, json.dumps(telegram_chat()))
+    for button in ("Cancel", "Import it here"):
+        upload(page, site, file, "Import")
+        expect(page.get_by_text("This file comes from")).to_be_visible()
+        assert site.questions() == before
+        click(page, button)
+    expect(page.get_by_text("New entries:")).to_be_visible()
+    added = len(site.questions()) - len(before)
+    assert added
+    expect(page.get_by_role("status")).to_contain_text(f"New entries: {added}.")
+    page.on("dialog", lambda dialog: dialog.accept())
+    click(page, "Undo")
+    assert (site.questions(), list((tmp_path / "data" / "uploads").iterdir())) == (before, [])
+
+
+def test_an_edited_export_is_previewed_synced_as_shown_and_undone(page, site, tmp_path):
+    site.put("Is there a gym?", "No")
+    rows = site.http.get(f"{site.admin}/export/csv").content.decode("utf-8")
+    (file := tmp_path / "faq.csv").write_bytes(rows.replace('"g"', '"other"').encode())
+    upload(page, site, file, "Preview a sync")
+    expect(page.locator(".problem")).to_contain_text("another group's")
+    edited = "".join(line for line in rows.replace(HOURS, "几点上班？").splitlines(True) if "Markup" not in line)
+    file.write_bytes(f"{edited}Pets?,Yes\r\n".encode())
+    upload(page, site, file, "Preview a sync")
+    expect(page.locator("article .chip")).to_have_text(["Remove", "Change", "Add"])
+    site.put("Learned meanwhile?", "Yes")
+    before = site.questions()
+    click(page, "Sync")
+    expect(page.get_by_text("changed after the preview")).to_be_visible()
+    assert site.questions() == before
+    click(page, "Sync")
+    assert site.questions() == ["Is there a gym?", "Pets?", "几点上班？"]
+    page.on("dialog", lambda dialog: dialog.accept())
+    click(page, "Undo")
+    assert site.questions() == before
 
 
 def test_a_double_tap_deletes_one_entry_and_the_list_keeps_its_search_page_and_place(page, site):

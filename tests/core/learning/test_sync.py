@@ -13,7 +13,7 @@ from core.group import Group
 from core.learning.curation import Curator
 from core.learning.imported import take_imported
 from core.learning.sync import Kind, NoRows, OtherGroup, Repeated, plan, sync
-from core.learning.withdrawal import sent_to_review
+from core.learning.withdrawal import NO_QUESTION, sent_to_review
 from tests.chat import START
 from tests.entries import pairs, put, wordings
 
@@ -155,3 +155,11 @@ def test_another_groups_export_replaces_neither_a_newer_answer_nor_an_admins():
     take_imported(group, replace(hours, answer="At ten", time=NOW), NOW)
     take_imported(group, replace(gym, answer="Yes", time=START - timedelta(days=1)), NOW)
     assert (pairs(group), group.faq.entries["1"].proposal.hold) == (pairs(filled()), Hold.REPLACES_ADMIN)
+
+
+def test_entries_whose_questions_were_erased_are_neither_doubled_nor_merged():
+    group, restored = Group("g"), Group("g")
+    for answer in ("At nine", "At the desk"):
+        put(group, NO_QUESTION, answer)
+    assert not any(take_imported(group, row, NOW) for row in rows(group))
+    assert sync(restored, rows(group), NOW)[0].count(Kind.ADDED) == 2
