@@ -50,9 +50,11 @@ def with_exported_text(message: Message, text: str) -> Message:
     if message.kind is not Kind.TEXT or words.startswith(_RAW_XML):
         return message
     known = {mention.text for mention in message.mentions}
-    mentions = (Mention(name) for name in _MENTION.findall(words[:MAX_TEXT_LENGTH]) if name not in known)
+    mentions = [Mention(name) for name in _MENTION.findall(words[:MAX_TEXT_LENGTH]) if name not in known]
     kind, words = _without_tags(words)
-    return with_text(replace(message, kind=kind, mentions=(*message.mentions, *mentions)), words)
+    if mentions or kind is not Kind.TEXT:
+        message = replace(message, kind=kind, mentions=(*message.mentions, *mentions))
+    return with_text(message, words)
 
 
 def label_kind(label: str) -> Kind | None:

@@ -63,6 +63,8 @@ def as_text(value: object, key: str) -> str:
 
 def field(record: object, key: str) -> object:
     """`key` may be a path, such as "sender.name"."""
+    if isinstance(record, dict) and key in record:
+        return record[key]
     for step in key.split("."):
         record = record.get(step) if isinstance(record, dict) else None
     return record
@@ -75,7 +77,7 @@ def text(record: Record, key: str) -> str:
 def name(record: Record, *keys: str) -> str:
     """An id or a name, from the first of the keys that has one."""
     for key in keys:
-        if value := text(record, key).strip():
+        if (key in record or "." in key) and (value := text(record, key).strip()):
             if len(value) > MAX_NAME_CHARS:
                 raise Fault(Cause.FIELD_TOO_LONG, key=key, limit=MAX_NAME_CHARS)
             # pandas writes 12 as 12.0.
