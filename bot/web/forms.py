@@ -16,7 +16,15 @@ from core.faq.literal import digest
 MAX_FIELD_BYTES = 8 * 2**20
 _MAX_FIELDS = 100
 _FORMS_REMEMBERED = 2000
-_LISTS = ("", "/queue", "/entries", "/unanswered", "/doubts", "/unspoken", "/recent", "/digest", "/import")
+_LISTS = (
+    "",
+    "/queue",
+    "/entries",
+    "/unanswered",
+    "/doubts",
+    "/unspoken",
+    "/recent",
+)
 
 
 async def read_form(request: Request, files: int = 0) -> FormData:

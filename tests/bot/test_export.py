@@ -7,9 +7,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from adapters.history import open_history
 from bot.clock import local_now
 from bot.export import ExportedEntry, Format, exported, render
 from core.group import Group
+from core.learning.curation import Curator
+from core.learning.imported import take_imported
+from core.learning.sync import plan
 from tests.chat import START
 from tests.entries import put
 
@@ -99,3 +103,16 @@ def test_a_title_is_the_question_and_its_full_text_a_wording():
     (entry,) = exported(group)
     assert (entry.question, entry.wordings) == ("where do I pay?", ("Hi all, where do I pay?", "How to pay"))
     assert "How to pay" not in text_of(group, Format.MD)
+
+
+@pytest.mark.parametrize("format", [Format.CSV, Format.JSONL])
+def test_a_data_file_reads_back_as_it_stood(tmp_path, format):
+    group, copy, now = Group("g"), Group("copy"), local_now()
+    put(group, "Hi all, the fee?", "=1+1\r\n  0571\x1b", "-how much", title="the fee?", time=now - timedelta(days=400))
+    Curator(group, now).confirm(put(group, "Pets?", "Yes", time=now - timedelta(days=400)).id)
+    (file := tmp_path / f"faq.{format}").write_bytes(render(exported(group), format))
+    rows = list(open_history(file).events())
+    assert plan(group, rows, now).changes == ()
+    for row in rows:
+        take_imported(copy, row, now)
+    assert [(bool(entry.stale), entry.approved) for entry in exported(copy)] == [(True, False), (False, True)]

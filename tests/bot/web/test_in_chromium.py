@@ -46,6 +46,7 @@ def test_every_page_fits_a_phone_runs_no_members_text_and_loads_nothing_from_els
         for path in (site.read, *(site.admin + tab.rstrip("/") for tab in TABS)):
             assert page.goto(path).ok, path
             assert page.evaluate("[window.ran, document.documentElement.scrollWidth]") == [None, PHONE["width"]], path
+            assert page.evaluate("[...document.querySelectorAll('.card')].every((c) => c.scrollWidth <= c.clientWidth)")
             assert page.locator("html").get_attribute("lang")[:2] == locale[:2]
     assert all(url.startswith(site.address) for url in requested)
 
@@ -197,7 +198,7 @@ def test_a_double_tap_deletes_one_entry_and_the_list_keeps_its_search_page_and_p
     button = page.locator("#row9").get_by_role("button", name="Delete")
     button.scroll_into_view_if_needed()
     # The second tap lands on the next page, on the Delete of the entry that has moved up.
-    page.add_init_script("addEventListener('animationstart', () => document.getAnimations()[0].pause())")
+    page.add_init_script("addEventListener('animationstart', () => document.getAnimations().map((a) => a.pause()))")
     with page.expect_navigation():
         button.dblclick()
     box = button.bounding_box()

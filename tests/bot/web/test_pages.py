@@ -77,3 +77,10 @@ def test_members_find_a_substring_and_see_a_notice_once_under_the_groups_name(si
     for path in (site.read, f"{site.admin}/entries"):
         assert site.http.get(path).text.count("泳池九点开放") == 1
     assert "<h1>other</h1>" in site.http.get(site.group(page_path, "other")).text
+
+
+def test_health_fails_on_a_fault_without_naming_the_group(site):
+    assert site.http.get("/health").status_code == 200
+    site.store.faults.add("group 松林 has a damaged entry")
+    response = site.http.get("/health")
+    assert (response.status_code, response.json()) == (503, {"ok": False, "platforms": {}})
