@@ -6,7 +6,6 @@ from bot.cli import run
 from core.loading import ModelSettings, load_models
 
 MODELS = load_models(ModelSettings())
-MODELS.matcher.keys(["分词"])
 
 
 def serve(environment: dict[str, str]) -> None:

@@ -75,7 +75,7 @@ def through_the_store(messages: Iterator[Message], rules: Rules) -> float:
                 pass
 
     models = load_models(ModelSettings())
-    models.matcher.keys(["热身"])
+    models.matcher.embed("热身")
     with tempfile.TemporaryDirectory() as folder:
         return timed(lambda: asyncio.run(take(folder)))
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 
 from core.group import Group
@@ -10,6 +11,7 @@ from core.group.records import Erasure
 from core.learning.withdrawal import forget
 from core.store.backup import backups_lock, backups_of, remove_unfinished_backups
 from core.store.database import Damaged
+from core.store.ids import note_deletion
 from core.store.inbox import Inbox
 from core.store.store import Store, UnknownGroup, open_store
 
@@ -52,6 +54,7 @@ async def delete_group(store: Store, group_id: str) -> bool:
         # The backups first: after a crash, the group is still there to be deleted again.
         await _in_each_backup(store, delete_in)
         await delete_in(store)
+        await note_deletion(store.database, group_id, datetime.now(UTC))
     await store.database.rebuild()
     return await store.database.empty_log()
 

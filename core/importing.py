@@ -13,7 +13,7 @@ from core.chat.message import Message
 from core.group import Group
 from core.group.records import Import
 from core.learning.imports import begin_import, end_import, recording_step, revert_import
-from core.matcher import Matcher
+from core.matcher.verified import Matcher
 from core.store.retention import after_import, without_imported_chat
 from core.store.seen import SCOPE, Seen, look_alikes, unseeing
 from core.store.store import Store

@@ -1,18 +1,27 @@
-"""The three models, and the settings that choose them."""
+"""The models, and the settings that choose them."""
 
+import importlib.util
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from core.guarded import GuardedMatcher, GuardedRanker, GuardedRecognizer
-from core.matcher import Matcher
+from core.errors import UserError
+from core.matcher.networks import Retriever, Verifier
+from core.matcher.verified import Matcher
 from core.models import base
 from core.models.weights import SHIPPED
 from core.paper import RankerName, RecognizerName
 from core.ranker import Ranker
+from core.ranker.learned import LearnedRanker
 from core.recognizer import Recognizer
+from core.recognizer.learned import LearnedRecognizer
+from core.recognizer.reader import Reader
+
+# A thread that returns from a model waits for the interpreter, by default for up to 5 ms: longer than the model took.
+_SWITCH_SECONDS = 0.0003
 
 
 class ModelSettings(BaseModel):
@@ -36,46 +45,32 @@ class ModelSettings(BaseModel):
 
 @dataclass(frozen=True)
 class Models:
+    reader: Reader
     recognizer: Recognizer
     ranker: Ranker
     matcher: Matcher
 
-    def guarded(self) -> "Models":
-        return Models(GuardedRecognizer(self.recognizer), GuardedRanker(self.ranker), GuardedMatcher(self.matcher))
-
-
-# The imports below bring in torch, which commands without models should not wait for.
-
-
-def load_recognizer(settings: ModelSettings) -> Recognizer:
-    if settings.recognizer != "default":
-        from core.paper import methods
-
-        return methods.recognizer(settings.recognizer, settings.encoder_base, settings.weights, settings.ltp)
-    from core.recognizer.learned import LearnedRecognizer
-
-    return LearnedRecognizer(settings.encoder_base, settings.weights)
-
-
-def load_ranker(settings: ModelSettings) -> Ranker:
-    if settings.ranker != "default":
-        from core.paper import methods
-
-        return methods.ranker(settings.ranker, settings.encoder_base, settings.weights)
-    from core.ranker.learned import LearnedRanker
-
-    return LearnedRanker(settings.encoder_base, settings.weights)
-
-
-def load_matcher(settings: ModelSettings) -> Matcher:
-    from core.matcher.verified import VerifiedMatcher
-
-    return VerifiedMatcher(settings.encoder_base, settings.verifier_base, settings.weights)
-
 
 def load_models(settings: ModelSettings) -> Models:
-    import torch
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    encoder, weights = settings.encoder_base, settings.weights
+    reader = Reader(encoder, weights)
+    recognizer: Recognizer = LearnedRecognizer(reader, weights)
+    ranker: Ranker = LearnedRanker(reader, weights)
+    if settings.recognizer != "default":
+        _require_paper_extra()
+        from core.paper import methods
 
-    # Chat lines are too short to share between threads. Further cores take further groups, or a log's next batches.
-    torch.set_num_threads(1)
-    return Models(load_recognizer(settings), load_ranker(settings), load_matcher(settings)).guarded()
+        recognizer = methods.recognizer(settings.recognizer, encoder, weights, settings.ltp)
+    if settings.ranker != "default":
+        _require_paper_extra()
+        from core.paper import methods
+
+        ranker = methods.ranker(settings.ranker, recognizer, encoder, weights)
+    matcher = Matcher(Retriever(encoder, weights), Verifier(settings.verifier_base, encoder, weights))
+    return Models(reader, recognizer, ranker, matcher)
+
+
+def _require_paper_extra() -> None:
+    if not all(map(importlib.util.find_spec, ("torch", "jieba"))):
+        raise UserError("The paper's methods need the paper extra: pip install '.[paper]'")

@@ -6,15 +6,16 @@ from datetime import datetime
 from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.group.reply import Reply
-from core.matcher import Match
 from core.ranker import Status
+from core.recognizer import Prediction
 
 
 @dataclass(frozen=True, slots=True)
 class Asked:
     group: str
     turn: Turn
-    related: tuple[tuple[Entry, Match], ...]
+    prediction: Prediction
+    related: tuple[Entry, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,8 @@ class Answered:
     group: str
     reply: Reply
     entry: Entry
-    asked_at: datetime
+    # It is given up 5 minutes after this: when the question was asked, or when the hint fell due.
+    since: datetime
     reason: str
 
 

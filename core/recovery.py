@@ -57,7 +57,8 @@ def exercise(models: Models) -> None:
     """Put every model to work on a chat that is known to be harmless."""
     group, now = Group(""), datetime.now(UTC)
     pipeline = Pipeline(group, models, Rules())
-    asked, answered, reworded = _PLAIN_CHAT
+    # New texts each time, since the models remember their results.
+    asked, answered, reworded = (f"{text} {now.microsecond}" for text in _PLAIN_CHAT)
     pipeline.take(Message(group="", id="1", time=now, sender="a", text=asked))
     pipeline.take(Message(group="", id="2", time=now, sender="b", text=answered, reply_to="1"))
     pipeline.finish()
@@ -75,4 +76,4 @@ def _abandon_failing_windows(models: Models, group: Group) -> None:
         except Exception as error:
             exercise(models)
             log_failure(f"Gave up question {asking.id} in group {group.id}", error)
-            group.put_asking(replace(asking, open=False, reply_due=None, settle_due=None))
+            group.put_asking(replace(asking, open=False, reply_due=None, hint_due=None, settle_due=None))

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
-from core.cache import remembering
 from core.chat.events import ChatEvent, Imported, in_zone
 from core.chat.message import Message
 from core.errors import UserError
@@ -18,12 +17,13 @@ from core.importing import Importer
 from core.learning.imported import take_imported
 from core.learning.withdrawal import without_forgotten
 from core.loading import Models
+from core.lookahead import read_ahead
 from core.outcomes import Outcome
 from core.pipeline import Pipeline, Rules
 from core.recovery import FailsAlone, take_alone
 from core.store.store import Store
 
-# Long enough to batch the models well.
+# One commit. The models remember their results for a few batches.
 _BATCH = 256
 _BATCHES_AHEAD = 2
 # A running bot waits for one commit of an import into its group.
@@ -78,7 +78,7 @@ async def take_log(
     waiting: dict[str, list[Imported]] = {}
     for pair in preloaded:
         waiting.setdefault(pair.group, []).append(replace(pair, time=None))
-    run = _Run(store, models, remembering(models), rules, now, importer)
+    run = _Run(store, models, rules, now, importer)
     groups: dict[str, None] = {}
     async for batch in run.prepared(iter(events)):
         groups[batch.group] = None
@@ -98,7 +98,6 @@ async def take_log(
 @dataclass(frozen=True)
 class _Run:
     store: Store
-    bare_models: Models
     models: Models
     rules: Rules
     now: datetime
@@ -129,7 +128,7 @@ class _Run:
         )
         try:
             alone = len(batch.events) <= 1
-            steps = [await (take_alone(self.store, self.bare_models, batch.group, commit) if alone else commit())]
+            steps = [await (take_alone(self.store, self.models, batch.group, commit) if alone else commit())]
         except UserError:
             raise
         except FailsAlone:
@@ -149,10 +148,7 @@ class _Run:
         events = [event for batch in batches for event in batch.events]
         # A failure comes again when the batch is taken, and is dealt with there.
         with suppress(Exception):
-            Pipeline(Group(""), self.models, self.rules, [event for event in events if isinstance(event, Message)])
-            # So that a running bot does not wait while a file's rows are encoded.
-            if rows := [row for row in events if isinstance(row, Imported) and self.is_live(row.group)]:
-                self.models.matcher.keys([text for row in rows for text in (row.question, *row.wordings, row.answer)])
+            read_ahead(self.models, events, self.rules.importing)
         return batches
 
     def _take(self, batch: _Batch, last: bool, group: Group) -> Step:
@@ -166,7 +162,7 @@ class _Run:
                 pair = without_forgotten(group, in_zone(line, group.zone))
                 is_new = bool(pair and take_imported(group, pair, group.local(self.now)))
                 step.new_pairs, step.known_pairs = step.new_pairs + is_new, step.known_pairs + (not is_new)
-            pipeline = Pipeline(group, self.models, self.rules, chat)
+            pipeline = Pipeline(group, self.models, self.rules)
             for event in chat:
                 pipeline.take(event)
             if last:

@@ -7,16 +7,17 @@ from datetime import datetime, timedelta
 from bot.chat.commands import Commands
 from bot.chat.request import Request
 from core.chat.message import Kind, Message
+from core.chat.turn import make_turn
 from core.group import Group, Mode
 from core.outcomes import Answered, Closed, Silent
 from core.pipeline import Pipeline, Rules
 
 START = datetime.fromisoformat("2026-03-02T09:00:00+08:00")
 
-HOURS = "请问物业办公室几点上班？"
+HOURS = "物业办公室几点上班？"
 HOURS_ANSWER = "物业早上八点半上班，下午五点半下班"
 HOURS_REWORDED = "物业办公室是几点开始上班啊"
-PHONE = "请问物业的电话是多少？"
+PHONE = "物业的电话是多少？"
 PHONE_ANSWER = "物业电话是 0571-88886666"
 
 
@@ -89,6 +90,10 @@ class Chat:
     def _step(self, act):
         act(pipeline := Pipeline(self.group, self.models, self.rules))
         self.outcomes += pipeline.outcomes
+
+
+def turn(text, sender="someone", **fields):
+    return make_turn(Message(group="g", id=fields.pop("id", "1"), time=START, sender=sender, text=text, **fields), [])
 
 
 def replied(decision):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.wording import say, shortened
 from core.chat.text import Language, language_of
-from core.faq.entry import Entry
+from core.faq.entry import Entry, Source
 from core.faq.freshness import staleness
 from core.outcomes import Answered
 
@@ -20,13 +20,20 @@ def reply_text(answered: Answered) -> str:
     language, entry = language_of(answered.reply.question), answered.entry
     assert entry.answer
     author, date = shortened(entry.answer.author.replace("`", "'"), _NAME_LENGTH), entry.answer.time.date()
-    lines = [
-        say(language, "reply.asked_before", question=shortened(entry.question, QUESTION_LENGTH)),
-        say(language, "reply.answered_by" if author else "reply.answered", author=author, date=date),
-        entry.answer.text,
-    ]
+    hint = answered.reply.hint
+    if entry.answer.source is Source.NOTICE:
+        lines = [say(language, "reply.maybe_notice" if hint else "reply.from_notice", date=date)]
+    else:
+        question = shortened(entry.question, QUESTION_LENGTH)
+        lines = [
+            say(language, "reply.maybe" if hint else "reply.asked_before", question=question),
+            say(language, "reply.answered_by" if author else "reply.answered", author=author, date=date),
+        ]
+    lines.append(entry.answer.text)
     if entry.answer.link:
         lines.append(say(language, "reply.source", link=entry.answer.link))
+    if hint:
+        lines.append(say(language, "reply.hint_footer"))
     return "\n".join(lines)
 
 
@@ -40,5 +47,6 @@ def listing(entries: Sequence[Entry], language: Language, now: datetime) -> list
         answer = entry.answer.text
         if len(answer) > _LISTED_ANSWER_LENGTH:
             answer = f"{answer[:_LISTED_ANSWER_LENGTH]}… {entry.answer.link}".rstrip()
-        blocks.append(f"{number}. {shortened(entry.question, QUESTION_LENGTH // 2)} ({', '.join(notes)})\n{answer}")
+        title = say(language, "reply.notice") if entry.is_passage else shortened(entry.question, QUESTION_LENGTH // 2)
+        blocks.append(f"{number}. {title} ({', '.join(notes)})\n{answer}")
     return blocks

@@ -10,7 +10,6 @@ from core.chat.turn import make_turn
 from core.faq.entry import Entry, Excerpt
 from core.group import Group
 from core.group.quotes import resolve_quote
-from core.recognizer import Reading
 from core.replies.feedback import reply_by_message
 
 _OFF = {"off", "undo", "取消"}
@@ -56,7 +55,7 @@ class Request:
         author = self.group.member(replied.member, replied.sender)
         if author.forgotten or author.ignored:
             replied = replace(replied, text="", media=())
-        return Excerpt.of(make_turn(replied, Reading(), []))
+        return Excerpt.of(make_turn(replied, []))
 
     def entry(self) -> Entry | None:
         """The entry that the quoted message gave, asked or answered."""

@@ -10,8 +10,11 @@ import typer
 from adapters.base import Finding
 from bot.cli.options import Config, stored
 from bot.cli.terminal import counted, ready_models, show
+from bot.clock import local_now
 from bot.config import DEFAULT_FILE, Settings, load_settings
 from bot.service.platform import configured_platforms
+from core.chat.message import Message
+from core.chat.turn import make_turn
 from core.errors import UserError
 from core.store import damage
 from core.store.backup import backups_of
@@ -77,6 +80,7 @@ async def _platforms(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
 
 
 async def _models(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
-    if not ready_models(settings).recognizer.read(["物业几点上班？"])[0].is_question:
+    question = Message(group="", id="", time=local_now(), sender="", text="物业几点上班？")
+    if not ready_models(settings).recognizer.recognize(make_turn(question, []), []).is_question:
         raise UserError("They load, but miss a plain question. Install groupfaq again, or unset models.weights.")
     yield "models", Finding(True, "loaded, and they know a question")

@@ -1,7 +1,7 @@
 """`groupfaq train` and `groupfaq eval`."""
 
+import asyncio
 import importlib.util
-import shutil
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,13 +10,14 @@ import typer
 
 from adapters.history import open_history
 from bot.cli.options import Config
+from bot.cli.replay import replayed
 from bot.cli.terminal import err, show
 from bot.config import load_settings
-from bot.importing import survey
 from core.errors import UserError
-from core.loading import load_ranker, load_recognizer
-from core.models.weights import SHIPPED
+from core.outcomes import Outcome
 from core.paper import RankerName, RecognizerName
+from core.training.corpus import Sources, chats_from, read_rows
+from core.training.evaluation.figures import figures
 
 
 class Part(StrEnum):
@@ -26,69 +27,44 @@ class Part(StrEnum):
 
 
 def train(
-    corpus: Annotated[Path, typer.Argument(help="A corpus folder, as docs/models.md describes it.")],
     output: Annotated[Path, typer.Option(help="The folder for the weights; models.weights then selects it.")],
+    corpus: Annotated[Path | None, typer.Argument(help="A folder with the public sets of docs/models.md.")] = None,
+    log: Annotated[list[Path] | None, typer.Option(help="A further labelled log. May be given several times.")] = None,
     written: Annotated[Path, typer.Option(help="The repository's own training data.")] = Path("training-data"),
-    only: Annotated[Part | None, typer.Option(help="answers is the recognizer and the ranker.")] = None,
+    only: Annotated[Part | None, typer.Option(help="answers is the reader, the recognizer and the ranker.")] = None,
     config: Config = None,
 ) -> None:
-    """Rebuild the shipped weights, seeded, on the CPU."""
+    """Train the models, seeded, on the CPU. Run it again to go on after a stop."""
     settings = load_settings(config).models
-    if missing := next((folder for folder in (corpus / "train", written) if not folder.is_dir()), None):
+    if missing := next(
+        (folder for folder in (corpus and corpus / "train", written) if folder and not folder.is_dir()), None
+    ):
         raise UserError(f"There is no folder {missing}.")
-    if not (importlib.util.find_spec("lightgbm") and importlib.util.find_spec("sklearn")):
+    if not all(map(importlib.util.find_spec, ("torch", "jieba"))):
         raise UserError("Training needs the train extra: pip install '.[train]'")
-    from core.training.matcher import train as matcher
-    from core.training.paper import train as paper
-    from core.training.ranker import train as ranker
-    from core.training.recognizer import train as recognizer
+    from core.training import recipe
 
-    output.mkdir(parents=True, exist_ok=True)
-    # So that the folder is complete when only one part is trained.
-    for file in (*SHIPPED.glob("*.npz"), *SHIPPED.glob("*.safetensors")) if only else ():
-        if not (output / file.name).exists():
-            shutil.copy(file, output)
-    if only in (None, Part.ANSWERS):
-        recognizer.train(corpus, written, output, settings.encoder_base, err.log)
-        ranker.train(corpus, written, output, settings.encoder_base, err.log)
-        (output / recognizer.HELD_OUT_FILE).unlink()
-    if only in (None, Part.MATCHER):
-        matcher.train(corpus, written, output, settings.encoder_base, settings.verifier_base, err.log)
-    if only in (None, Part.PAPER):
-        paper.train(corpus, written, output, settings.encoder_base, err.log)
+    recipe.train(Sources(written, corpus, tuple(log or ())), settings, [only] if only else list(Part), output, err.log)
     show(f"The weights are in {output}")
 
 
 def evaluate(
     file: Annotated[Path, typer.Argument(help="A labelled log, as docs/evaluation.md describes it.")],
+    faq: Annotated[Path | None, typer.Option(help="An FAQ file to start from.")] = None,
     recognizer: Annotated[RecognizerName | None, typer.Option(help="One of the paper's, for the default.")] = None,
     ranker: Annotated[RankerName | None, typer.Option(help="One of the paper's, for the default.")] = None,
-    window: Annotated[int, typer.Option(min=1, max=50, help="Candidates a question.")] = 10,
+    window: Annotated[int | None, typer.Option(min=1, max=50, help="Candidates a question.")] = None,
     config: Config = None,
 ) -> None:
-    """Measure question recognition and answer selection on a labelled log."""
-    from core.training.corpus import chats_from, read_rows
-    from core.training.evaluation.measures import question_scores, read_chat, top_1, windows_in
-
-    settings = load_settings(config).models
-    settings = settings.model_copy(
-        update={"recognizer": recognizer or settings.recognizer, "ranker": ranker or settings.ranker}
-    )
-    survey(open_history(file))
-    try:
-        chats = chats_from(read_rows(file))
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{file} must be a groupfaq log in UTF-8, with group, id, time, sender and text.") from None
+    """Replay a labelled log, and measure its questions, its FAQ, its replies and its hints."""
+    settings = load_settings(config)
+    chosen = {"recognizer": recognizer or settings.models.recognizer, "ranker": ranker or settings.models.ranker}
+    settings.models = settings.models.model_copy(update=chosen)
+    settings.window = settings.window.model_copy(update={"size": window or settings.window.size})
+    history, chats = open_history(file, zone=settings.zone), chats_from(read_rows(file))
     if not any(gold for chat in chats for gold in chat.gold.values()):
         raise UserError(f'{file} has no labels: no line has "gold".')
-    with err.status("Measuring"):
-        reader = load_recognizer(settings)
-        read = [read_chat(chat, reader) for chat in chats]
-        scores, windows = question_scores(read), windows_in(read, window)
-        answers = top_1(windows, load_ranker(settings))
-    show(
-        f"Questions ({settings.recognizer}): precision {scores.precision.value:.3f}, "
-        f"recall {scores.recall.value:.3f}, F1 {scores.f1:.3f}, of {scores.recall.whole:,}"
-    )
-    if windows:
-        show(f"Answers ({settings.ranker}, window {window}): top-1 {answers.value:.3f}, of {answers.whole:,}")
+    outcomes: list[Outcome] = []
+    asyncio.run(replayed(settings, history, faq, outcomes.append))
+    for name, (value, cases) in figures(chats, outcomes).items():
+        show(f"{name:18} {value:.3f}  of {cases:,}")

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,12 +17,13 @@ from bot.chat.answers import reply_text
 from bot.cli.importing import show_skipped
 from bot.cli.options import Config
 from bot.cli.report import show_faq, show_outcome
-from bot.cli.terminal import progress, ready_models
+from bot.cli.terminal import counted, progress, ready_models, warn
 from bot.clock import local_now
 from bot.config import Settings, load_settings
 from bot.importing import survey
 from core.chat.events import Imported
 from core.errors import UserError
+from core.group import Group
 from core.outcomes import Answered, Asked, Closed, Outcome
 from core.replaying import take_log
 from core.store.store import Store, open_store
@@ -36,21 +39,28 @@ def replay(
     """Show what the bot would have kept and said. Stores nothing."""
     if as_json and explain:
         raise UserError("Give --json or --explain, not both.")
-    asyncio.run(_replay(load_settings(config), open_history(file), faq, as_json, explain))
+    settings = load_settings(config)
+    history = open_history(file, zone=settings.zone)
+    if as_json:
+        asyncio.run(replayed(settings, history, faq, _print_json))
+        return
+    show_group = partial(show_faq, everything=explain)
+    asyncio.run(replayed(settings, history, faq, partial(show_outcome, explain=explain), show_group))
+    show_skipped(history)
 
 
 @asynccontextmanager
-async def scratch_store() -> AsyncIterator[Store]:
+async def scratch_store(zone: tzinfo | None = None) -> AsyncIterator[Store]:
     """On disk, so that a long log takes no more memory than a short one."""
     with tempfile.TemporaryDirectory(prefix="groupfaq-") as folder:
-        async with open_store(Path(folder) / "scratch.db", durable=False) as store:
+        async with open_store(Path(folder) / "scratch.db", durable=False, zone=zone) as store:
             yield store
 
 
 def json_event(outcome: Outcome) -> dict[str, object] | None:
     match outcome:
         case Asked():
-            related = [entry.name for entry, _ in outcome.related]
+            related = [entry.name for entry in outcome.related]
             return {"event": "question", "group": outcome.group, "id": outcome.turn.id, "related": related}
         case Closed():
             return {
@@ -63,7 +73,7 @@ def json_event(outcome: Outcome) -> dict[str, object] | None:
             }
         case Answered() if outcome.reply.spoken:
             return {
-                "event": "reply",
+                "event": "hint" if outcome.reply.hint else "reply",
                 "group": outcome.group,
                 "to": outcome.reply.asking,
                 "question": outcome.entry.name,
@@ -72,23 +82,33 @@ def json_event(outcome: Outcome) -> dict[str, object] | None:
     return None
 
 
-async def _replay(settings: Settings, history: History, faq: Path | None, as_json: bool, explain: bool) -> None:
+async def replayed(
+    settings: Settings,
+    history: History,
+    faq: Path | None,
+    take: Callable[[Outcome], None],
+    at_end: Callable[[Group], None] | None = None,
+) -> None:
     groups = survey(history)
     preloaded = _faq_lines(faq, list(groups)) if faq else []
-    models = ready_models(settings)
-    async with scratch_store() as store:
+    models, failed = ready_models(settings), 0
+    async with scratch_store(settings.zone) as store:
         with progress("Replaying", groups.total()) as advance:
             async for step in take_log(store, models, settings.rules(), history.events(), local_now(), preloaded):
                 advance(step.events)
+                failed += step.failed
                 for outcome in step.outcomes:
-                    if not as_json:
-                        show_outcome(outcome, explain)
-                    elif event := json_event(outcome):
-                        print(json.dumps(event, ensure_ascii=False))
-        if not as_json:
+                    take(outcome)
+        if at_end:
             for group_id in groups:
-                show_faq(await store.update(group_id, lambda group: group), everything=explain)
-            show_skipped(history)
+                await store.update(group_id, at_end)
+    if failed:
+        warn(f"Left out {counted(failed, 'message')} on which a model failed.")
+
+
+def _print_json(outcome: Outcome) -> None:
+    if event := json_event(outcome):
+        print(json.dumps(event, ensure_ascii=False))
 
 
 def _faq_lines(file: Path, groups: list[str]) -> list[Imported]:

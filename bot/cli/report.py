@@ -16,7 +16,7 @@ _CANDIDATES_SHOWN = 3
 
 def show_entry(entry: Entry) -> None:
     times = f"  (asked {entry.times_asked} times)" if entry.times_asked > 1 else ""
-    show(f"Q: {entry.question}{times}".replace("\n", "\n   "), "bold")
+    show(f"Q: {'(from a notice)' if entry.is_passage else entry.question}{times}".replace("\n", "\n   "), "bold")
     if entry.answer:
         show(f"A: {entry.answer.text}".replace("\n", "\n   "))
         show(", ".join(filter(None, [entry.answer.author, str(entry.answer.time.date())])), "dim", 3)
@@ -49,16 +49,18 @@ def show_outcome(outcome: Outcome, explain: bool) -> None:
     match outcome:
         case Answered():
             where = f"{outcome.group} #{outcome.reply.asking}"
-            verb = "replies to" if outcome.reply.spoken else "would, but for listen mode, reply to"
+            verb = "offers a hint to" if outcome.reply.hint else "replies to"
+            verb = verb if outcome.reply.spoken else f"is in listen mode; otherwise it {verb}"
             show(f"{where} the bot {verb} “{shortened(outcome.reply.question, _LINE)}”", "bold cyan")
             show(reply_text(outcome), "cyan", 4)
             if explain:
                 show(f"because: {outcome.reason}", "dim", 4)
         case Asked() if explain:
-            reading = outcome.turn.reading
+            prediction = outcome.prediction
             show(f"{outcome.group} #{outcome.turn.id} asks “{shortened(outcome.turn.text, _LINE)}”", "bold")
-            show(f"question {reading.question:.2f}, worth keeping {reading.worth:.2f}", "dim", 4)
-            show_matches(outcome.related)
+            show(f"question {prediction.question:.2f}, worth keeping {prediction.worth:.2f}", "dim", 4)
+            for entry in outcome.related:
+                show(f"related: {shortened(entry.question, _LINE)}", "dim", 4)
         case Silent() if explain:
             show(f"{outcome.group} #{outcome.asking} no reply: {outcome.reason}")
         case Closed() if explain:

@@ -47,7 +47,9 @@ def ask(
         show()
     if not entries:
         show("No entry is close to that.")
-    would_reply, reason = unasked_verdict(chosen, models, question, chosen.local(local_now()))
+    would_reply, reason = unasked_verdict(
+        chosen, models, question, settings.rules().manners(chosen), chosen.local(local_now())
+    )
     show(f"Unasked, the bot would {'reply' if would_reply else 'stay silent'}: {reason}", "cyan")
     show_matches(
         (chosen.faq.entries[match.entry], match) for match in chosen.faq.match(models.matcher, question).closest

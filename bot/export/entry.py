@@ -9,7 +9,7 @@ from core.faq.entry import Source
 from core.faq.freshness import Doubt, staleness
 from core.faq.literal import digest
 from core.group import Group
-from core.learning.editing import is_passage, other_wordings
+from core.learning.editing import other_wordings
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ def exported(group: Group, authors: bool = False) -> list[ExportedEntry]:
             stale=staleness(entry, now),
             source=entry.answer.source,
             approved=entry.answer.vouched,
-            is_passage=is_passage(entry),
+            is_passage=entry.is_passage,
             anchor=f"q{entry.id}-{tag}",
         )
         for entry in sorted(group.faq.published(), key=lambda entry: int(entry.id))

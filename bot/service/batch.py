@@ -8,13 +8,17 @@ from adapters.base import Outgoing
 from bot.chat.answers import reply_text
 from bot.chat.commands import Commands
 from bot.chat.request import Request
+from bot.wording import say
 from core.chat.events import ChatEvent
 from core.chat.message import Message
+from core.chat.text import language_of
 from core.chat.turn import Turn
 from core.group import CHAT_LANES, Group
+from core.loading import Models
 from core.outcomes import Answered, Outcome, Retracted
-from core.pipeline import Pipeline, Rules, due
+from core.pipeline import Pipeline, Rules
 from core.replies.feedback import is_feedback
+from core.windows.timers import due
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,7 @@ def take_batch(
     commands: Commands, rules: Rules, events: Sequence[ChatEvent], now: datetime | None, last: bool, group: Group
 ) -> Effects:
     """Silence counts only after the `last` waiting batch, and up to `now`, which is None while a backlog is unread."""
-    effects, pipeline = Effects(), Pipeline(group, commands.models, rules, events)
+    effects, pipeline = Effects(), Pipeline(group, commands.models, rules)
     for event in events:
         is_new = isinstance(event, Message) and event.id not in group.seen
         pipeline.take(event)
@@ -59,7 +63,7 @@ def take_batch(
 
 
 def _obey(commands: Commands, group: Group, message: Message) -> list[Delivery]:
-    if (turn := group.turn(message.id)) and _only_talks_back(group, turn):
+    if (turn := group.turn(message.id)) and _only_talks_back(commands.models, group, turn):
         return []
     request = Request.of(group, message)
     if not (request and (text := commands.answer(request))):
@@ -68,10 +72,10 @@ def _obey(commands: Commands, group: Group, message: Message) -> list[Delivery]:
     return [Delivery(outgoing, message.time, commander=message.member)]
 
 
-def _only_talks_back(group: Group, turn: Turn) -> bool:
+def _only_talks_back(models: Models, group: Group, turn: Turn) -> bool:
     """QQ mentions whoever is quoted, so a remark on the bot's message is no search; nor is "wrong" or "thanks"."""
     quotes_the_bot = turn.message.reply_to and not group.turn(turn.message.reply_to)
-    return is_feedback(turn.text) or bool(quotes_the_bot and not turn.reading.is_question)
+    return is_feedback(turn.text) or bool(quotes_the_bot and not models.recognizer.recognize(turn, []).is_question)
 
 
 def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:
@@ -85,5 +89,7 @@ def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:
             if entry and entry.answer and question and question.text:
                 group.replies[reply.asking] = replace(group.replies[reply.asking], text=text)
                 outgoing = Outgoing(chat=group.id, text=text, topic=reply.topic, reply_to=reply.asking)
-                effects.deliveries.append(Delivery(outgoing, outcome.asked_at, asking=reply.asking))
+                dismiss = say(language_of(reply.question), "reply.dismiss")
+                outgoing = replace(outgoing, media=entry.answer.media, dismiss_label=dismiss)
+                effects.deliveries.append(Delivery(outgoing, outcome.since, asking=reply.asking))
     outcomes.clear()

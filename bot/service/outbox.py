@@ -10,7 +10,7 @@ from bot.rates import RateLimit
 from bot.service.batch import Delivery, Effects
 from bot.service.tasks import Tasks, with_retry
 from core.group import Group
-from core.replies.speaking import TOO_OLD
+from core.replies.silence import TOO_OLD
 from core.store.store import Store
 
 COMMANDS_A_MEMBER = 6

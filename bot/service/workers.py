@@ -26,7 +26,7 @@ from core.chat.message import Message
 from core.group import Group, Profile
 from core.pipeline import Rules
 from core.recovery import FailsAlone, ModelsFailing, take_alone
-from core.replies.speaking import TOO_OLD
+from core.replies.silence import TOO_OLD
 from core.store.inbox import Inbox, Waiting, removal
 from core.store.store import Store, UnknownGroup
 

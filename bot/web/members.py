@@ -14,7 +14,6 @@ from bot.web.site import MAX_QUERY_LENGTH, Member
 from core.faq.entry import Entry
 from core.faq.freshness import staleness
 from core.group import Group
-from core.learning.editing import is_passage
 
 router = APIRouter()
 
@@ -42,7 +41,7 @@ def _public(entries: Sequence[Entry], group: Group) -> list[PublicEntry]:
             answered=group.local(entry.answer.time).date(),
             times_asked=entry.times_asked,
             may_be_outdated=bool(staleness(entry, now)),
-            notice=is_passage(entry),
+            notice=entry.is_passage,
         )
         for entry in entries
         if entry.answer

@@ -16,7 +16,7 @@ from bot.markup import rich_text
 from bot.wording import say, shortened
 from core.chat.text import Language
 from core.faq.freshness import doubt, staleness
-from core.learning.editing import is_passage, other_wordings
+from core.learning.editing import other_wordings
 
 PAGE_SIZE = 50
 _LANGUAGE = re.compile(r"\b(zh|en)\b")
@@ -29,7 +29,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(rich=rich_text, short=shortened)
-_templates.globals.update(doubt=doubt, staleness=staleness, is_passage=is_passage, other_wordings=other_wordings)
+_templates.globals.update(doubt=doubt, staleness=staleness, other_wordings=other_wordings)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from core.chat.text import fold
 from core.faq.entry import Entry
 from core.faq.faq import Faq
-from core.matcher import Matcher
+from core.matcher.verified import Matcher
 
 _BY_MEANING = 50
 

@@ -1,25 +1,20 @@
-"""A member's message as the window sees it: read, and with the names it is put to set apart."""
+"""A member's message as the window sees it, with the names it is put to set apart."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from core.chat.message import Message
-from core.recognizer import Reading
+from core.chat.mentions import without_mentions
+from core.chat.message import Kind, Message, placeholder_kind
+from core.chat.text import language_of
 
-_LEADING_NAME = re.compile(r"\s*([^\s:：,，]{1,32})\s*[:：,，](?!//)\s*")
-_AT_NAME = re.compile(
-    r"(?<![A-Za-z0-9_.`/+-])@(?:[^@\n\u2005]{1,32}\u2005|[^\s@,，:：。!！?？/`]{1,32}(?![^\s@,，:：。!！?？]))"
-)
-_EVERYONE = {"all", "everyone", "here", "channel", "所有人", "全体成员", "全體成員"}
-CODE = re.compile(r"(```.*?```|`[^`\n]+`)", re.DOTALL)
+_CHINESE = {Kind.PHOTO: "图片", Kind.FILE: "文件", Kind.LOCATION: "位置", Kind.VIDEO: "视频"}
+ANSWERING_MEDIA = tuple(_CHINESE)
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
     message: Message
-    reading: Reading
-    # Without "nick:" and "@name".
+    # Without "nick:" and "@name"; empty for a bare picture or sticker.
     text: str
     # The members it names; a name stands in for a member who has not spoken lately.
     addressees: tuple[str, ...] = ()
@@ -33,33 +28,19 @@ class Turn:
         return self.message.member
 
 
-def make_turn(message: Message, reading: Reading, before: Sequence[Turn]) -> Turn:
+def make_turn(message: Message, before: Sequence[Turn]) -> Turn:
     """`before` are the latest turns, whose senders' names can be told from ordinary words."""
+    if kind := placeholder_kind(message.text):
+        return Turn(replace(message, kind=kind), "")
     members = {turn.message.sender.casefold(): turn.member for turn in before}
-    addressees = [mention.member for mention in message.mentions if mention.member and not mention.text]
+    return Turn(message, *without_mentions(message, members))
 
-    def set_apart(name: str, member: str = "") -> str:
-        name = name.strip().lstrip("@").casefold()
-        if name not in _EVERYONE:
-            addressees.append(member or members.get(name, name))
+
+def placeholder(message: Message) -> str:
+    """What stands in a text for the message's picture, file or place."""
+    if message.kind not in ANSWERING_MEDIA:
         return ""
-
-    def without_mentions(prose: str) -> str:
-        for mention in message.mentions:
-            if mention.text and mention.text in prose:
-                prose = prose.replace(mention.text, set_apart(mention.text, mention.member), 1)
-        if "@" not in prose:
-            return prose
-        for name in sorted(filter(None, members), key=len, reverse=True):
-            if f"@{name}" in prose.casefold():
-                known = rf"(?<![A-Za-z0-9_.])@{re.escape(name)}(?![A-Za-z0-9_/])"
-                prose = re.sub(known, lambda found: set_apart(found[0]), prose, flags=re.IGNORECASE)
-        return _AT_NAME.sub(lambda found: set_apart(found[0]), prose)
-
-    text = "".join(part if n % 2 else without_mentions(part) for n, part in enumerate(CODE.split(message.text)))
-    while (leading := _LEADING_NAME.match(text)) and leading[1].casefold() in members:
-        set_apart(leading[1])
-        text = text[leading.end() :]
-    if text != message.text:
-        text = text.replace("\u2005", " ").lstrip(" :：,，")
-    return Turn(message, reading, text.strip(), tuple(dict.fromkeys(addressees)))
+    if placeholder_kind(message.text):
+        return message.text.strip()
+    is_chinese = language_of(f"{message.text} {message.group_name} {message.sender}") == "zh"
+    return f"[{_CHINESE[message.kind] if is_chinese else message.kind}]"

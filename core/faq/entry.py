@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
-from core.chat.message import Media
-from core.chat.turn import Turn
+from core.chat.message import Media, placeholder_kind
+from core.chat.turn import Turn, placeholder
 from core.faq.literal import digest
 
 MAX_WORDINGS = 12
+# Stands where the only question to somebody else's answer was withdrawn.
+NO_QUESTION = "…"
 
 
 class Source(StrEnum):
@@ -31,6 +33,11 @@ class Hold(StrEnum):
     DISPUTED = "disputed"
     AUTHOR_BANNED = "author_banned"
     NEWER_WITHDRAWN = "newer_withdrawn"
+    UNFIT = "unfit"
+    POINTS_ELSEWHERE = "points_elsewhere"
+    CORRECTED = "corrected"
+    QUESTION_CONTACT = "question_contact"
+    MEMBERS_NOTICE = "members_notice"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +57,9 @@ class Excerpt:
     @staticmethod
     def of(turn: Turn) -> "Excerpt":
         message = turn.message
-        return Excerpt(turn.text, message.time, turn.id, turn.member, message.sender, message.link, message.from_admin)
+        text = "\n".join(filter(None, [placeholder(message), turn.text]))
+        about = (turn.id, turn.member, message.sender, message.link, message.from_admin)
+        return Excerpt(text, message.time, *about, message.media)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +82,10 @@ class Answer:
     confidence: float = 1.0
     # An admin wrote or approved it.
     vouched: bool = False
+    # It reads as true for a few days only, as "closed for the moment" does.
+    passing: bool = False
+    # An admin said that it is still true, whatever day it names.
+    lasting: bool = False
 
     @property
     def text(self) -> str:
@@ -85,6 +98,15 @@ class Answer:
     @property
     def author(self) -> str:
         return self.parts[0].sender
+
+    @property
+    def media(self) -> tuple[Media, ...]:
+        return tuple(media for part in self.parts for media in part.media)
+
+    @property
+    def shows_media(self) -> bool:
+        """Also where it comes from a log, which holds only the placeholder."""
+        return any(placeholder_kind(part.text.partition("\n")[0]) for part in self.parts)
 
     @property
     def link(self) -> str:
@@ -113,15 +135,27 @@ class Entry:
     # Earlier published answers, oldest first.
     history: tuple[Answer, ...] = ()
     confirmed: datetime | None = None
-    # When a notice last covered its subject.
+    # When a notice or a remark last said that it has changed.
     noticed: datetime | None = None
+    # When a member said so of an admin's answer, which is still given.
+    questioned: datetime | None = None
+    # For an unanswered question: the published entry that it probably repeats.
+    like: str = ""
     # Digests of the questions to which this answer was called wrong, and of the members who called it so.
     refused: tuple[str, ...] = ()
     objectors: tuple[str, ...] = ()
+    # The signs of those questions' vectors, by which they are known again in slightly other words.
+    refused_signs: tuple[str, ...] = ()
 
     @property
     def question(self) -> str:
         return self.wordings[0].title or self.wordings[0].text
+
+    @property
+    def is_passage(self) -> bool:
+        """Whether it is a passage of a notice, which is its own question."""
+        answer = self.answer or (self.proposal.answer if self.proposal else None)
+        return answer is not None and self.wordings[0].text.split() == answer.text.split()
 
     @property
     def name(self) -> str:

@@ -1,17 +1,37 @@
 """One group's entries, with the indexes that find them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from core.faq.entry import Entry
 from core.faq.literal import literal
-from core.matcher import Embedding, Index, Matcher, Matches
+from core.matcher import Embedding, Matches
+from core.matcher.index import Index, Indexed
+from core.matcher.networks import ANSWER_CHARACTERS, entry_text
+from core.matcher.verified import Matcher
 from core.tracked import Tracked
 
-# Enough for the questions of a full window, which are matched again when they close.
-_SPARE_KEYS = 10
-_ANSWER_CHARACTERS = 1000
 _NOTHING_STORED = Matches((), None, "there are no entries yet")
+
+
+class _Lookup:
+    """The ids of the entries that have a key."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, set[str]] = {}
+
+    def __getitem__(self, key: str) -> set[str]:
+        return self._ids.get(key, set())
+
+    def add(self, keys: Iterable[str], entry_id: str) -> None:
+        for key in filter(None, keys):
+            self._ids.setdefault(key, set()).add(entry_id)
+
+    def discard(self, keys: Iterable[str], entry_id: str) -> None:
+        for key in keys:
+            self[key].discard(entry_id)
+            if not self[key]:
+                self._ids.pop(key, None)
 
 
 class Faq:
@@ -19,17 +39,18 @@ class Faq:
 
     def __init__(self) -> None:
         self.entries: Tracked[Entry] = Tracked()
-        # By entry, then by the text of a wording or of the answer.
-        self.keys: Tracked[dict[str, Embedding]] = Tracked()
-        self.key_version = ""
+        # By entry, then by the text that is embedded.
+        self.embeddings: Tracked[dict[str, Embedding]] = Tracked()
+        self.embedded_by = ""
         self.last_id = 0
-        self._by_wording: dict[str, set[str]] = {}
-        self._spare_keys: dict[str, Embedding] = {}
+        self._by_wording, self._by_answer_message = _Lookup(), _Lookup()
         self._unindexed: set[str] = set()
-        # By whether the entries are published. The others are indexed only so that their repeats merge.
-        self._indexes: dict[bool, Index] = {}
+        # Entries without an answer are indexed only so that their repeats merge.
+        self._published, self._unpublished = Index(), Index()
 
     def load(self, entries: dict[str, Entry]) -> None:
+        for entry_id in entries:
+            self._unlist(entry_id)
         self.entries.load(entries)
         for entry in entries.values():
             self._list(entry)
@@ -42,15 +63,15 @@ class Faq:
         self._unlist(entry.id)
         self.entries[entry.id] = entry
         self._list(entry)
-        texts, keys = set(_indexed_texts(entry)), self.keys.get(entry.id, {})
-        if keys.keys() - texts:
-            self.keys[entry.id] = {text: key for text, key in keys.items() if text in texts}
+        texts, known = set(_embedded_texts(entry)), self.embeddings.get(entry.id, {})
+        if known.keys() - texts:
+            self.embeddings[entry.id] = {text: known[text] for text in known if text in texts}
         return entry
 
     def remove(self, entry_id: str) -> None:
         self._unlist(entry_id)
         self.entries.pop(entry_id, None)
-        self.keys.pop(entry_id, None)
+        self.embeddings.pop(entry_id, None)
 
     def published(self) -> list[Entry]:
         return _most_asked_first(entry for entry in self.entries.values() if entry.answer)
@@ -59,80 +80,87 @@ class Faq:
         return _most_asked_first(entry for entry in self.entries.values() if entry.proposal)
 
     def unanswered(self) -> list[Entry]:
-        return _most_asked_first(entry for entry in self.entries.values() if not (entry.answer or entry.proposal))
+        return [entry for entry in self._without_answer() if not self.probably_repeated_by(entry)]
+
+    def offered_wordings(self) -> list[tuple[Entry, Entry]]:
+        """Unanswered questions, each with the published entry that it probably repeats."""
+        return [(entry, like) for entry in self._without_answer() if (like := self.probably_repeated_by(entry))]
+
+    def probably_repeated_by(self, unanswered: Entry) -> Entry | None:
+        like = self.entries.get(unanswered.like)
+        return like if like and like.answer else None
 
     def word_for_word(self, question: str) -> Entry | None:
         """The entry with this very wording; a published one before any other."""
-        found = (self.entries[entry_id] for entry_id in self._by_wording.get(literal(question), ()))
+        found = (self.entries[entry_id] for entry_id in self._by_wording[literal(question)])
         return max(found, key=lambda entry: (bool(entry.answer), int(entry.id)), default=None)
 
-    def match(self, matcher: Matcher, question: str, published: bool = True) -> Matches:
-        if not self.entries:
-            return _NOTHING_STORED
-        self.refresh(matcher)
-        self.prepare(matcher, [question])
-        return matcher.match(self._spare_keys[question], self._indexes[published])
+    def answered_by(self, message_id: str) -> list[Entry]:
+        """The entries whose published answer this message is a part of."""
+        return [self.entries[entry_id] for entry_id in sorted(self._by_answer_message[message_id], key=int)]
+
+    def match(self, matcher: Matcher, question: str) -> Matches:
+        return matcher.match(question, self.index(matcher)) if self.entries else _NOTHING_STORED
 
     def search(self, matcher: Matcher, query: str, limit: int) -> list[Entry]:
         """The closest published entries."""
-        self.refresh(matcher)
-        (key,) = matcher.keys([query])
-        return [self.entries[match.entry] for match in matcher.search(key, self._indexes[True], limit)]
+        return [self.entries[match.entry] for match in matcher.search(query, self.index(matcher), limit)]
 
-    def prepare(self, matcher: Matcher, texts: Sequence[str]) -> None:
-        """Encode texts that will soon be needed, which is faster together."""
-        if missing := [text for text in dict.fromkeys(texts) if text not in self._spare_keys]:
-            self._spare_keys.update(zip(missing, matcher.keys(missing), strict=True))
+    def index(self, matcher: Matcher, published: bool = True) -> Index:
+        self.refresh(matcher)
+        return self._published if published else self._unpublished
 
     def refresh(self, matcher: Matcher) -> None:
-        if self.key_version != matcher.key_version:
-            self.key_version = matcher.key_version
-            self.keys.clear()
-        if not self._indexes:
-            self._indexes = {True: matcher.new_index(), False: matcher.new_index()}
-        indexed = {
-            entry_id: _indexed_texts(self.entries[entry_id])
-            for entry_id in sorted(self._unindexed)
-            if entry_id in self.entries
-        }
-        self.prepare(matcher, [t for id_, texts in indexed.items() for t in texts if t not in self.keys.get(id_, {})])
-        for entry_id in self._unindexed - indexed.keys():
-            for index in self._indexes.values():
-                index.remove(entry_id)
-        for entry_id, texts in indexed.items():
-            self._index(self.entries[entry_id], texts)
+        if self.embedded_by != matcher.version:
+            self.embedded_by = matcher.version
+            self.embeddings.clear()
+            self._unindexed.update(self.entries)
+        for entry_id in sorted(self._unindexed):
+            self._published.remove(entry_id)
+            self._unpublished.remove(entry_id)
+            if entry := self.entries.get(entry_id):
+                (self._published if entry.answer else self._unpublished).put(self._embedded(entry, matcher))
         self._unindexed.clear()
 
-    def shrink(self) -> None:
-        self._spare_keys = dict(list(self._spare_keys.items())[-_SPARE_KEYS:])
+    def _embedded(self, entry: Entry, matcher: Matcher) -> Indexed:
+        known, texts = self.embeddings.get(entry.id, {}), _embedded_texts(entry)
+        embeddings = {text: known.get(text) or matcher.embed(text) for text in texts}
+        if embeddings.keys() != known.keys():
+            self.embeddings[entry.id] = embeddings
+        *wordings, whole = (embeddings[text] for text in texts)
+        return Indexed(entry.id, tuple(wordings), _answer_text(entry), whole)
 
-    def _index(self, entry: Entry, texts: list[str]) -> None:
-        known = self.keys.get(entry.id, {})
-        keys = {text: known.get(text) or self._spare_keys[text] for text in texts}
-        if keys.keys() != known.keys():
-            self.keys[entry.id] = keys
-        self._indexes[not entry.answer].remove(entry.id)
-        wordings = [keys[text] for text in dict.fromkeys(wording.text for wording in entry.wordings)]
-        answer = keys[entry.answer.text[:_ANSWER_CHARACTERS]] if entry.answer else None
-        self._indexes[bool(entry.answer)].put(entry.id, wordings, answer)
+    def _without_answer(self) -> list[Entry]:
+        return _most_asked_first(entry for entry in self.entries.values() if not (entry.answer or entry.proposal))
 
     def _list(self, entry: Entry) -> None:
         self._unindexed.add(entry.id)
-        for text in filter(None, (literal(wording.text) for wording in entry.wordings)):
-            self._by_wording.setdefault(text, set()).add(entry.id)
+        self._by_wording.add(_literals(entry), entry.id)
+        self._by_answer_message.add(_answer_messages(entry), entry.id)
 
     def _unlist(self, entry_id: str) -> None:
         self._unindexed.add(entry_id)
-        for wording in self.entries[entry_id].wordings if entry_id in self.entries else ():
-            text = literal(wording.text)
-            self._by_wording.get(text, set()).discard(entry_id)
-            if not self._by_wording.get(text):
-                self._by_wording.pop(text, None)
+        if entry := self.entries.get(entry_id):
+            self._by_wording.discard(_literals(entry), entry_id)
+            self._by_answer_message.discard(_answer_messages(entry), entry_id)
 
 
-def _indexed_texts(entry: Entry) -> list[str]:
-    answer = [entry.answer.text[:_ANSWER_CHARACTERS]] if entry.answer else []
-    return list(dict.fromkeys([*(wording.text for wording in entry.wordings), *answer]))
+def _literals(entry: Entry) -> set[str]:
+    return {literal(text) for text in (entry.question, *(wording.text for wording in entry.wordings))}
+
+
+def _answer_messages(entry: Entry) -> list[str]:
+    return [part.id for part in entry.answer.parts] if entry.answer else []
+
+
+def _answer_text(entry: Entry) -> str:
+    return entry.answer.text[:ANSWER_CHARACTERS] if entry.answer else ""
+
+
+def _embedded_texts(entry: Entry) -> list[str]:
+    """Its wordings, and last its whole: the first wording with the answer, unless that is the same text or none."""
+    wordings, answer = list(dict.fromkeys(wording.text for wording in entry.wordings)), _answer_text(entry)
+    return [*wordings, wordings[0] if answer in ("", wordings[0]) else entry_text(wordings[0], answer)]
 
 
 def _most_asked_first(entries: Iterable[Entry]) -> list[Entry]:

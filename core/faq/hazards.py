@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+
+from core.chat.text import fold
 
 _ID_CARD = re.compile(
     r"(?<!\d)[1-9]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dx](?!\d)|(?<![a-z0-9])[a-z][12]\d{8}(?!\d)", re.I
@@ -23,6 +26,14 @@ _PIPED_DOWNLOAD = re.compile(
     rf"{_FETCH}[^|]{{0,500}}(?:\|[^|]{{0,80}}){{0,3}}\|\s{{0,9}}(?:[\w/=-]{{1,30}}[ /]){{0,4}}{_SHELL}(?![a-z0-9])"
     rf"|{_SHELL} ?(?:-\w{{1,9}} ){{0,3}}[\"']?[$<]?[(`]{{1,2}} ?(?:{_FETCH}|new-object)",
     re.I | re.A,
+)
+_DESTRUCTIVE = re.compile(
+    r"""(?<![\w-])(?:rm|chmod|chown)(?:\ (?:-[\w-]{1,20}|[0-7]{3,4})){1,5}
+      \ (?:/|~/?|\$home/?|/(?:etc|usr|home|boot|var|bin)/?)\*?(?![\w./-])
+    | --no-preserve-root | :\(\)\ ?\{\ ?:\ ?\|
+    | \bdd\ [^\n]{0,40}if=/dev/(?:zero|u?random)[^\n]{0,40}of=/dev/ | \bmkfs\S{0,8}\ /dev/
+    | \bformat\ c: | \b(?:del|rd|rmdir|delete)\ [^\n]{0,30}(?:system32|c:\\(?:\*|\s|$)) | \bdrop\ database\b""",
+    re.I | re.X | re.A,
 )
 
 _TOP_LEVEL_DOMAINS = (
@@ -52,6 +63,18 @@ def is_sensitive(text: str) -> bool:
     text = _visible(text)
     has_card = any(sum(map(str.isdigit, number)) >= _SHORTEST_CARD for number in _CARD_NUMBER.findall(text))
     return has_card or any(pattern.search(text) for pattern in (_ID_CARD, _SECRET, _PIPED_DOWNLOAD))
+
+
+def is_destructive(text: str) -> bool:
+    """Whether it holds a command that wipes a system or a disk."""
+    return bool(_DESTRUCTIVE.search(_visible(text)))
+
+
+def is_blocked(text: str, blocked_words: Sequence[str]) -> bool:
+    """A Latin word counts only as a whole word."""
+    folded = fold(_visible(text)) if blocked_words else ""
+    patterns = (re.sub(r"^(?=[a-z0-9])", "(?<![a-z0-9])", re.escape(fold(word))) for word in blocked_words)
+    return any(re.search(re.sub(r"(?<=[a-z0-9])$", "(?![a-z0-9])", pattern), folded) for pattern in patterns)
 
 
 def contacts(text: str) -> frozenset[str]:

@@ -16,7 +16,7 @@ from core.group.records import Week as Week
 from core.group.reply import Reply
 from core.group.zones import zone_named
 from core.tracked import Tracked
-from core.windows.asking import Asking
+from core.windows.asking import Asking, window_of
 from core.windows.window import RECENT_TURNS, Window
 
 # A lane is one topic's live chat, or its imported history: one of these, then the topic.
@@ -108,8 +108,6 @@ class Group:
         self.askings: Tracked[Asking] = Tracked()
         self.seen: Tracked[bool] = Tracked()
         self.recent: dict[str, list[str]] = {}
-        # Turns from the store. Readings are not stored, since they belong to one version of the models.
-        self.unread: set[str] = set()
         # The table and id of each row that the store could not read.
         self.damaged: set[tuple[str, str]] = set()
         self._open: dict[str, None] = {}
@@ -167,11 +165,7 @@ class Group:
         return self.askings.get(stored.asking) if stored else None
 
     def window(self, asking: Asking) -> Window | None:
-        """None once the question's words are gone."""
-        head = self.turn(asking.id)
-        if not (head and head.text):
-            return None
-        return Window(head, self.turns_of(asking.parts), self.turns_of(asking.before), self.turns_of(asking.candidates))
+        return window_of(asking, self.turn)
 
     def count(self, time: datetime, questions: int = 0, entries: int = 0, replies: int = 0, hints: int = 0) -> None:
         monday = (time.date() - timedelta(days=time.weekday())).isoformat()
@@ -184,14 +178,11 @@ class Group:
         """Before they are read from the store again."""
         self.turns, self.askings, self.seen = Tracked(), Tracked(), Tracked()
         self.recent, self._open = {}, {}
-        self.unread = set()
 
     def shrink(self) -> None:
         """After a commit, so that memory grows with the FAQ and not with the chat."""
         needed = {turn_id for asking in self.open_askings() for turn_id in asking.turn_ids}
         needed.update(*self.recent.values())
         self.turns.keep_only(needed)
-        self.unread &= needed
         self.askings.keep_only(set(self._open))
         self.seen.keep_only(set())
-        self.faq.shrink()

@@ -8,12 +8,13 @@ from datetime import datetime
 from core.chat.message import MAX_TEXT_LENGTH
 from core.errors import UserError
 from core.faq.entry import Answer, Entry, Excerpt, Source, Wording
+from core.faq.freshness import Doubt, staleness
 from core.faq.hazards import is_sensitive
 from core.faq.literal import literal
 from core.group import Group
 from core.learning import undoing
-from core.learning.closed import published
-from core.learning.editing import is_passage, reworded, same_text, with_passage
+from core.learning.editing import reworded, same_text, with_passage
+from core.learning.publishing import published
 
 
 class Outdated(UserError):
@@ -84,7 +85,7 @@ class Curator:
         old = entry = self._entry(entry_id)
         if wordings:
             entry = reworded(entry, wordings[0], wordings[1:])
-        if is_passage(old) and entry.question == old.question and not same_text(old.wordings[0].text, answer.text):
+        if old.is_passage and entry.question == old.question and not same_text(old.wordings[0].text, answer.text):
             entry = with_passage(entry, answer)
         if wordings and not held and old.answer and same_text(old.answer.text, answer.text):
             # Mending a wording does not say that the answer is still true.
@@ -100,7 +101,8 @@ class Curator:
         entry = self._entry(entry_id)
         if not entry.answer:
             raise Outdated
-        return self._commit({entry_id: replace(self._vouched(entry, entry.answer), proposal=entry.proposal)})
+        lasting = replace(entry.answer, lasting=entry.answer.lasting or staleness(entry, self._now) is Doubt.DAY_PASSED)
+        return self._commit({entry_id: replace(self._vouched(entry, lasting), proposal=entry.proposal)})
 
     def merge(self, entry_id: str, into_id: str) -> str:
         """`into_id` keeps its answer, and gains the other's wordings, count and answers as history."""

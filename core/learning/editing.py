@@ -22,12 +22,6 @@ def other_wordings(entry: Entry) -> list[str]:
     return [wording.text for wording in entry.wordings[entry.question == entry.wordings[0].text :]]
 
 
-def is_passage(entry: Entry) -> bool:
-    """Whether it is a passage of a notice, which is its own question."""
-    answer = entry.answer or (entry.proposal.answer if entry.proposal else None)
-    return answer is not None and one_line(entry.wordings[0].text) == one_line(answer.text)
-
-
 def reworded(entry: Entry, question: Excerpt, others: Iterable[Excerpt]) -> Entry:
     """The entry with just these wordings. Those that it had already keep their authors."""
     known = {one_line(wording.text): wording for wording in reversed(entry.wordings)}

@@ -9,8 +9,8 @@ from core.faq.faq import Faq
 from core.faq.freshness import staleness
 from core.faq.literal import literal
 from core.group import Group
-from core.learning.closed import published
-from core.learning.editing import is_passage, same_text, with_passage
+from core.learning.editing import same_text, with_passage
+from core.learning.publishing import published
 
 _SOURCES = {source.value: source for source in Source}
 
@@ -58,7 +58,7 @@ def answered(entry: Entry, row: Imported, now: datetime) -> Entry:
     """The entry with the row's answer taking over. What waits for review beside the old one goes on waiting."""
     answer = _answer(row, now)
     waiting = entry.proposal if entry.answer and not known_answer(entry, row) else None
-    if is_passage(entry):
+    if entry.is_passage:
         entry = with_passage(entry, answer.parts[0])
     entry = replace(published(entry, answer), proposal=waiting, confirmed=now)
     if not row.confirmed:

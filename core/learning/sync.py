@@ -13,9 +13,9 @@ from core.faq.faq import Faq
 from core.faq.literal import digest, literal
 from core.group import Group
 from core.learning import undoing
-from core.learning.closed import published
 from core.learning.editing import one_line, other_wordings, reworded, same_text
 from core.learning.imported import answered, as_written, entry_asking, known_answer, new_entry
+from core.learning.publishing import published
 
 _ID_DIGITS = 9
 

@@ -7,19 +7,16 @@ from core.chat.events import Imported
 from core.chat.identity import letters
 from core.chat.message import Kind, Message
 from core.chat.turn import Turn
-from core.faq.entry import Answer, Entry, Excerpt, Hold, Proposal, Wording
+from core.faq.entry import NO_QUESTION, Answer, Entry, Excerpt, Hold, Proposal, Wording
 from core.faq.hazards import contacts, is_sensitive
 from core.faq.literal import digest
 from core.group import Group, Member, member_key
 from core.group.records import Erasure
 from core.group.reply import Reply
-from core.learning.closed import hazard
-from core.recognizer import Reading
+from core.learning.publishing import hazard, sent_to_review
 
 Whose = Callable[[Excerpt], bool]
 
-# Stands where the only question to somebody else's answer was withdrawn.
-NO_QUESTION = "…"
 # A reply may shorten the question that it quotes.
 _QUOTED_AT_LEAST = 20
 
@@ -30,14 +27,7 @@ def blank_turn(message: Message, anonymous: bool = False) -> Turn:
     blank = Message(
         group=message.group, id=message.id, time=message.time, sender=sender, sender_id=sender_id, kind=Kind.OTHER
     )
-    return Turn(blank, Reading(), "")
-
-
-def sent_to_review(entry: Entry, hold: Hold) -> Entry:
-    """The answer stays in the history too, so that the next one is still checked against it."""
-    if not entry.answer:
-        return entry
-    return replace(entry, answer=None, history=(*entry.history, entry.answer), proposal=Proposal(entry.answer, hold))
+    return Turn(blank, "")
 
 
 def erase(group: Group, whose: Whose, anonymous: bool = False) -> None:
@@ -121,12 +111,13 @@ def withdraw_author(group: Group, member: str) -> None:
 
 def apply_edit(group: Group, turn: Turn) -> None:
     """Give the entries the message's new text, and check them again."""
+    text = Excerpt.of(turn).text
 
     def is_edited(excerpt: Excerpt) -> bool:
-        return excerpt.id == turn.id and excerpt.text != turn.text
+        return excerpt.id == turn.id and excerpt.text not in (turn.text, text)
 
     def new(excerpt: Excerpt) -> Excerpt:
-        return replace(excerpt, text=turn.text) if is_edited(excerpt) else excerpt
+        return replace(excerpt, text=text) if is_edited(excerpt) else excerpt
 
     def reworded(wording: Wording) -> Wording:
         if not any(map(is_edited, wording.parts)):

@@ -1,8 +1,6 @@
-"""Finds the entries closest to a question, and decides whether one of them is the same question."""
+"""Finds the entries closest to a question, and decides whether one of them serves its asker."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +8,9 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Embedding:
-    """A wording or an answer made ready for retrieval. The store keeps it, so that an FAQ is never encoded twice."""
+    """Of a wording, or of a question with its answer. The store keeps it, so that an FAQ is never encoded twice."""
 
     text: str
-    words: tuple[str, ...]
     vector: NDArray[np.float16]
 
 
@@ -22,7 +19,7 @@ class Match:
     entry: str
     wording: str
     cosine: float
-    # P(the same question); 0 where it was too far off to verify.
+    # P(the entry serves the asker); 0 where it was too far off to verify.
     same: float
 
 
@@ -30,38 +27,9 @@ class Match:
 class Matches:
     # Best first, one an entry, and only those close enough to list.
     closest: tuple[Match, ...]
-    # The entry that asks the same question, if the matcher is sure of one.
+    # The best, if the matcher is sure of it.
     sure: Match | None
     # The rule that decided, in a few words for the operator.
     reason: str
-
-
-class Index(Protocol):
-    """The wordings of some of one group's entries. Results do not depend on the order in which they were put."""
-
-    def put(self, entry: str, keys: Sequence[Embedding], answer: Embedding | None) -> None:
-        """Add the entry, or replace it."""
-        ...
-
-    def remove(self, entry: str) -> None:
-        """Does nothing for an entry that is not there."""
-        ...
-
-
-class Matcher(Protocol):
-    """Safe to call from several threads, each with its own index."""
-
-    # Changes whenever stored keys have to be made again.
-    key_version: str
-
-    def keys(self, texts: Sequence[str]) -> list[Embedding]: ...
-
-    def new_index(self) -> Index: ...
-
-    def match(self, question: Embedding, index: Index) -> Matches:
-        """For replying and merging. A wording repeated word for word is always `sure`."""
-        ...
-
-    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
-        """For `/faq` and the web page: by meaning, across languages, from a few words too. May be empty."""
-        ...
+    # The best, if it is good enough for a hint.
+    likely: Match | None = None

@@ -1,10 +1,13 @@
 """Differences that make two questions different, however alike a model finds them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
+from difflib import SequenceMatcher
 
+from core.chat.pasted import error_line
 from core.chat.text import HAN
-from core.matcher.lexicon import CONTRASTS, STOPWORDS, Phrase, units
+from core.matcher.inputs import plain
+from core.matcher.terms import STOPWORDS, units
 
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000}
@@ -22,19 +25,37 @@ _CODE = re.compile(
 )
 _A_NOT_A = re.compile(r"([\u3400-\u9fff]{1,2})[不没]\1|[不没][有]?$")
 _NEGATION = re.compile(r"[不没未无非别免]|\b(?:not|no|non|never|without|cannot|cant|dont|doesnt|wont|isnt)\b|n't")
-_NEGATIVE_PREFIXES = ("un", "dis", "de", "non", "in")
 _ONWARD = frozenset(units("to into than 转 到 换 成 改 变 至 飞 去 往 比 兑 给"))
 _BACKWARD = frozenset(units("from"))
 _FILLER = STOPWORDS | _ONWARD | _BACKWARD | frozenset(units("怎 如 何 咋 样 从 为"))
 _REACH = 4
+# In words. "Error: not found" could be anything.
+_TELLING_ERROR = 5
 
 
 def conflict(first: str, second: str) -> str | None:
-    """What sets two plain wordings apart for certain, in a word or two."""
+    """What sets two wordings apart for certain, in a word or two."""
+    if same_error(first, second):
+        return None
+    if _errors_differ(first, second):
+        return "error"
+    first, second = plain(first), plain(second)
     for name, differs in _CHECKS.items():
         if differs(first, second):
             return name
     return None
+
+
+def same_error(first: str, second: str) -> bool:
+    """Whether both paste one error line, of which one may quote only the start."""
+    ours, theirs = sorted((units(plain(error_line(text))) for text in (first, second)), key=len)
+    shared = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
+    return shared.size >= _TELLING_ERROR and shared.a == 0 and shared.size == len(ours)
+
+
+def _errors_differ(first: str, second: str) -> bool:
+    ours, theirs = (set(units(plain(error_line(text)))) - STOPWORDS for text in (first, second))
+    return bool(ours and theirs) and _each_has_its_own(ours, theirs)
 
 
 def numbers(text: str) -> list[str]:
@@ -79,34 +100,6 @@ def _names_differ(first: str, second: str) -> bool:
     return has_its_own(first, second) and has_its_own(second, first)
 
 
-def _senses(text: Phrase) -> dict[tuple[int, str], set[int]]:
-    """The alternatives that a text picks, by line of the contrast list and, for one character, by neighbour."""
-    picked = defaultdict(set)
-    for start, end, senses in CONTRASTS.find(text):
-        places = [""]
-        if end - start == 1 and HAN.match(text[start]):
-            places = [f"{unit}_" for unit in text[start - 1 : start]] + [f"_{unit}" for unit in text[end : end + 1]]
-        for line, sense in senses:
-            for place in places:
-                picked[line, place].add(sense)
-    return picked
-
-
-def _contrast(first: str, second: str) -> bool:
-    ours, theirs = units(first), units(second)
-    our_senses, their_senses = _senses(ours), _senses(theirs)
-    if any(_each_has_its_own(our_senses[line], their_senses[line]) for line in our_senses.keys() & their_senses.keys()):
-        return True
-    only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
-    return any(
-        prefix + word in others
-        for words, others in ((only_ours, only_theirs), (only_theirs, only_ours))
-        for word in words
-        for prefix in _NEGATIVE_PREFIXES
-        if len(word) > 2
-    )
-
-
 def _negation_alone(first: str, second: str) -> bool:
     """One wording is the other with a "not". Where more differs (不要钱, 免费), the verifier decides."""
     if negated(first) == negated(second):
@@ -115,7 +108,7 @@ def _negation_alone(first: str, second: str) -> bool:
     return len(ours ^ theirs) <= 1
 
 
-def _routes(text: Phrase) -> set[tuple[str, str]]:
+def _routes(text: list[str]) -> set[tuple[str, str]]:
     """(from, to) pairs of the content words around each "to"."""
     routes = set()
     once = {unit for unit, count in Counter(text).items() if count == 1} - _FILLER
@@ -135,7 +128,6 @@ def _reversed(first: str, second: str) -> bool:
 _CHECKS = {
     "number": _numbers_differ,
     "name": _names_differ,
-    "opposite word": _contrast,
     "negation": _negation_alone,
     "direction": _reversed,
 }

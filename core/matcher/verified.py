@@ -1,90 +1,122 @@
-"""Retrieve a few entries, then verify that one of them asks the same question."""
+"""Retrieve a few entries, then verify that one of them serves the asker."""
 
-import functools
 import math
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
-import numpy as np
-
-from core.chat.text import words
-from core.matcher import Embedding, Index, Match, Matches
-from core.matcher.conflicts import conflict
-from core.matcher.index import Hit, HybridIndex
-from core.matcher.verifier import Verifier
-from core.matcher.wording import plain
-from core.models.base import BaseModel
-from core.models.sentences import sentence_encoder
+from core.matcher import Embedding, Match, Matches
+from core.matcher.conflicts import conflict, same_error
+from core.matcher.index import Hit, Index
+from core.matcher.inputs import OUTDATES, SERVES
+from core.matcher.networks import Retriever, Verifier
+from core.models.weights import thresholds_of
 
 _LISTED = 3
-_LISTED_NEARNESS = 0.3
-# The verifier is the dearest step. Of the repeats that it accepts, few are further off than this.
-_VERIFIED = 2
-_VERIFIED_COSINE = 0.5
-_VERIFIED_NEARNESS = 0.7
-# The verifier and the cosine fail on different pairs, so the log-odds of "the same question" use both.
-_COSINE_WEIGHT, _NEUTRAL_COSINE = 4.0, 0.8
-# A runner-up whose log-odds are above this takes a share of the excess from the best.
-_RIVAL_FROM, _RIVAL_SHARE = -1.2, 0.25
-# Wordings that an entry has gathered can drift from the question that it shows, so that one has a say too.
-_SHOWN_SHARE = 0.3
-_SURE = 0.81
+_SAME_ERROR_ODDS = 4.0
 
 
-class VerifiedMatcher:
-    def __init__(self, encoder: BaseModel, verifier: BaseModel, weights: Path) -> None:
-        self.key_version = f"1:{encoder.revision}"
-        self._encoder = sentence_encoder(encoder)
-        # A question is matched when it is asked, when its reply is due and when its window closes.
-        self._logit = functools.lru_cache(maxsize=2048)(Verifier(verifier, weights).logit)
-
-    def keys(self, texts: Sequence[str]) -> list[Embedding]:
-        vectors = self._encoder.encode([plain(text) for text in texts]).astype(np.float16)
-        return [Embedding(text, words(plain(text)), vector) for text, vector in zip(texts, vectors, strict=True)]
-
-    def new_index(self) -> HybridIndex:
-        return HybridIndex()
-
-    def match(self, question: Embedding, index: Index) -> Matches:
-        assert isinstance(index, HybridIndex)
-        hits = _near(question, index, _LISTED)
-        if same_words := index.word_for_word(question):
-            others = (_match(hit) for hit in hits if hit.entry.id != same_words.entry.id)
-            return Matches((sure := _match(same_words, 1.0), *others), sure, "the same words")
-        asked, reason = plain(question.text), "no entry is close enough"
-        odds: dict[str, float] = {}
-        for hit in reversed(hits[:_VERIFIED]):
-            if hit.cosine < _VERIFIED_COSINE or hit.nearness < _VERIFIED_NEARNESS:
-                continue
-            stored = dict.fromkeys(plain(key.text) for key in (hit.key, hit.entry.keys[0]))
-            if difference := next(filter(None, (conflict(asked, text) for text in stored)), None):
-                reason = f"“{hit.key.text}” differs ({difference})"
-            else:
-                odds[hit.entry.id] = self._odds(question, hit.key)
-                if hit.key is not (shown := hit.entry.keys[0]) and odds[hit.entry.id] > 0:
-                    odds[hit.entry.id] += _SHOWN_SHARE * (self._odds(question, shown) - odds[hit.entry.id])
-        if not odds:
-            return Matches(tuple(map(_match, hits)), None, reason)
-        first, *rivals = sorted(odds, key=lambda entry: -odds[entry])
-        odds[first] -= sum(_RIVAL_SHARE * max(0.0, odds[rival] - _RIVAL_FROM) for rival in rivals)
-        ranked = sorted(hits, key=lambda hit: hit.entry.id != first)
-        best, *rest = (_match(hit, 1 / (1 + math.exp(-odds.get(hit.entry.id, -math.inf)))) for hit in ranked)
-        verdict = "is the same question" if best.same >= _SURE else "is not surely the same question"
-        reason = f"“{best.wording}” {verdict} ({best.same:.2f}, and a reply needs {_SURE})"
-        return Matches((best, *rest), best if best.same >= _SURE else None, reason)
-
-    def search(self, query: Embedding, index: Index, limit: int) -> list[Match]:
-        assert isinstance(index, HybridIndex)
-        return [_match(hit) for hit in _near(query, index, limit)]
-
-    def _odds(self, question: Embedding, stored: Embedding) -> float:
-        cosine = math.fsum(question.vector.astype(float) * stored.vector)
-        return self._logit(plain(question.text), plain(stored.text)) + _COSINE_WEIGHT * (cosine - _NEUTRAL_COSINE)
+@dataclass(frozen=True)
+class MatcherThresholds:
+    # Of nearness: to be found by a search, and to be worth the verifier's time.
+    found: float
+    verified: float
+    # A runner-up that is further than this behind the nearest entry is not verified.
+    runner_up_within: float
+    # The log-odds that an entry serves are a weighted sum, since the two networks fail on different pairs.
+    bias: float
+    verifier_weight: float
+    nearness_weight: float
+    # What the best gains by its lead in nearness over every other entry, up to `full_lead`.
+    lead_weight: float
+    full_lead: float
+    # Of that probability.
+    sure: float
+    likely: float
+    # Of nearness, for two askings to be weighed for merging.
+    merged_near: float
+    # For two askings, of the lesser P(the answer of one serves the other).
+    merge: float
+    # The same, where both got the same specific answer.
+    merge_answered_alike: float
+    # Of nearness, and of P(a remark makes the entry out of date).
+    remark_near: float
+    outdates: float
 
 
-def _near(query: Embedding, index: HybridIndex, limit: int) -> list[Hit]:
-    return [hit for hit in index.nearest(query, limit) if hit.nearness >= _LISTED_NEARNESS]
+class Matcher:
+    """Safe to call from several threads, each with its own index."""
+
+    def __init__(self, retriever: Retriever, verifier: Verifier) -> None:
+        self.embed, self.version = retriever.embed, retriever.version
+        self.thresholds = thresholds_of(verifier.file, MatcherThresholds)
+        self._verifier = verifier
+
+    def match(self, question: str, index: Index, at_least: float = 0.0) -> Matches:
+        """Entries that are not `at_least` this near are listed, but not verified."""
+        limits = self.thresholds
+        hits = index.nearest(self.embed(question), _LISTED)
+        floor = max(limits.verified, at_least, hits[0].nearness - limits.runner_up_within if hits else 0)
+        scored, reason = [], "no entry is close enough"
+        for hit in hits:
+            same = 0.0
+            if hit.nearness >= floor:
+                if difference := _difference(question, hit):
+                    reason = f"“{hit.wording.text}” differs ({difference})"
+                else:
+                    rival = max((other.nearness for other in hits if other is not hit), default=-1)
+                    same = _probability(self._odds(question, hit, hit.nearness - rival))
+            if hit.nearness >= limits.found:
+                scored.append(_match(hit, same))
+        closest = tuple(sorted(scored, key=lambda match: -match.same))
+        if not (closest and (best := closest[0]).same):
+            return Matches(closest, None, reason)
+        is_sure = best.same >= limits.sure
+        verdict = "is the same question" if is_sure else "is not surely the same question"
+        reason = f"“{best.wording}” {verdict} ({best.same:.2f}; a reply needs {limits.sure}, a hint {limits.likely})"
+        return Matches(closest, best if is_sure else None, reason, best if best.same >= limits.likely else None)
+
+    def search(self, query: str, index: Index, limit: int) -> list[Match]:
+        """By meaning, across languages, from a few words too. Empty for a subject that no entry has."""
+        return [_match(hit) for hit in index.nearest(self.embed(query), limit) if hit.nearness >= self.thresholds.found]
+
+    def serves(self, asked: str, question: str, answer: str) -> float:
+        """The verifier's own P(this entry serves this asker)."""
+        return _probability(self._verifier.logits(asked, _stored(question, answer), answer)[SERVES])
+
+    def outdated_by(self, remark: str, index: Index) -> list[str]:
+        """The entries whose answer the remark says is no longer true."""
+        return [
+            hit.entry.id
+            for hit in index.nearest(self.embed(remark), _LISTED)
+            if hit.nearness >= self.thresholds.remark_near
+            and _probability(self._logit(remark, hit.entry.wordings[0], hit, OUTDATES)) >= self.thresholds.outdates
+        ]
+
+    def _odds(self, question: str, hit: Hit, lead: float) -> float:
+        limits = self.thresholds
+        if same_error(question, hit.wording.text):
+            return _SAME_ERROR_ODDS + hit.nearness
+        logit = self._logit(question, hit.wording, hit, SERVES)
+        lead_gain = limits.lead_weight * min(lead, limits.full_lead)
+        return limits.bias + limits.verifier_weight * logit + limits.nearness_weight * hit.nearness + lead_gain
+
+    def _logit(self, asked: str, wording: Embedding, hit: Hit, output: int) -> float:
+        return float(self._verifier.logits(asked, _stored(wording.text, hit.entry.answer), hit.entry.answer)[output])
+
+
+def _difference(question: str, hit: Hit) -> str | None:
+    """Wordings that an entry has gathered can drift from the question that it shows, so that one has a say too."""
+    stored = dict.fromkeys(_stored(wording.text, hit.entry.answer) for wording in (hit.wording, hit.entry.wordings[0]))
+    return next(filter(None, (conflict(question, text) for text in stored if text)), None)
+
+
+def _stored(question: str, answer: str) -> str:
+    """What a notice states has no question."""
+    return "" if question == answer else question
+
+
+def _probability(odds: float) -> float:
+    return 1 / (1 + math.exp(-odds))
 
 
 def _match(hit: Hit, same: float = 0.0) -> Match:
-    return Match(hit.entry.id, hit.key.text, hit.cosine, same)
+    return Match(hit.entry.id, hit.wording.text, hit.cosine, same)

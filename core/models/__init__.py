@@ -1,1 +1,1 @@
-"""The two multilingual MiniLM base models: where they come from, and how they are run and tuned."""
+"""The two multilingual MiniLM base models: where they come from, and how they run with our weights."""

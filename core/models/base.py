@@ -47,7 +47,7 @@ class BaseModel:
 
 
 WEIGHTS_FILE = "model.safetensors"
-TOKENIZER_FILE = "tokenizer.json"
+TOKENIZER_FILE = "sentencepiece.bpe.model"
 
 ENCODER = BaseModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 0, 1e-12

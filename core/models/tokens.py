@@ -3,38 +3,46 @@
 import functools
 from collections.abc import Sequence
 
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 
+from core.errors import UserError
 from core.models.base import TOKENIZER_FILE, BaseModel
 
 Tokens = Sequence[int]
 
-_START, _END, _UNKNOWN = 0, 2, 3
+START, END, _UNKNOWN = 0, 2, 3
 _LONGEST_TOKEN = 16
 
 
 class Vocabulary:
     def __init__(self, base: BaseModel) -> None:
-        self._tokenizer = Tokenizer.from_file(str(base.fetch(TOKENIZER_FILE)))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        file = base.fetch(TOKENIZER_FILE)
+        try:
+            self._pieces = SentencePieceProcessor(model_proto=file.read_bytes())
+        except RuntimeError:
+            raise UserError(f"{file} is damaged. Delete it, and download it again.") from None
 
     def single(self, text: str, limit: int) -> Tokens:
-        return [_START, *self._pieces(text, limit), _END]
+        return [START, *self.ids(text, limit), END]
 
-    def pair(self, first: str, second: str, limit: int) -> Tokens:
-        return [_START, *self._pieces(first, limit), _END, _END, *self._pieces(second, limit), _END]
-
-    def _pieces(self, text: str, limit: int) -> list[int]:
-        """At most `limit` ids. A long text loses its middle, since people put the question first or last."""
+    def ids(self, text: str, limit: int) -> list[int]:
+        """At most `limit`. A long text loses its middle, since people put the question first or last."""
         if len(text) > 2 * (reach := limit * _LONGEST_TOKEN):
             text = f"{text[:reach]} {text[-reach:]}"
-        # The ids below _UNKNOWN are markers, which a member who types "</s>" must not get.
-        ids = [max(piece, _UNKNOWN) for piece in self._tokenizer.encode(text, add_special_tokens=False).ids]
+        ids = list(map(_model_id, self._pieces.encode(text)))
         return ids if len(ids) <= limit else ids[: limit - limit // 2] + ids[-(limit // 2) :]
+
+    def located(self, text: str) -> list[tuple[int, int, int]]:
+        """Each token's id, and where in the text it starts and ends."""
+        found = self._pieces.encode(text, return_type="offset_mapping")
+        return [(_model_id(piece), *span) for piece, span in zip(found["ids"], found["offsets"], strict=True)]
+
+
+def _model_id(piece: int) -> int:
+    """XLM-R numbers SentencePiece's vocabulary from 1, and moves its unknown piece."""
+    return piece + 1 if piece else _UNKNOWN
 
 
 @functools.cache
 def vocabulary(base: BaseModel) -> Vocabulary:
-    """Shared, because one takes about 250 MB."""
     return Vocabulary(base)

@@ -1,37 +1,39 @@
 """A base model's table of word vectors, left on disk."""
 
-import json
-from collections.abc import Sequence
-from pathlib import Path
+import functools
+import threading
 
 import numpy as np
-import torch
-from torch import Tensor
+from cachetools import LRUCache
 
-from core.errors import UserError
+from core.models.base import WEIGHTS_FILE, BaseModel
+from core.models.layers import Array, opened, stored_name
+from core.models.tokens import Tokens
 
-_NAME = "embeddings.word_embeddings.weight"
-_HEADER_LENGTH_BYTES = 8
+_ROWS_KEPT = 8000
 
 
 class WordTable:
-    """It is 380 MB, of which a chat uses little. Rows are read one by one, since a memory map soon holds them all."""
+    """It is 380 MB, of which a chat uses little. The file is opened for each look-up, so that none stays mapped."""
 
-    def __init__(self, safetensors_file: Path) -> None:
-        self._file = safetensors_file
-        with safetensors_file.open("rb") as file:
-            header = json.loads(file.read(int.from_bytes(file.read(_HEADER_LENGTH_BYTES), "little")))
-            (table,) = (about for name, about in header.items() if name.endswith(_NAME))
-            self._start: int = file.tell() + table["data_offsets"][0]
-        if table["dtype"] != "F32":
-            raise UserError(f"{safetensors_file} is a converted model. groupfaq needs the original file.")
-        self._width: int = table["shape"][1]
+    def __init__(self, base: BaseModel) -> None:
+        self._file = base.fetch(WEIGHTS_FILE)
+        with opened(self._file) as tensors:
+            self._name = stored_name(tensors, "word_embeddings.weight")
+        self._rows: LRUCache[int, Array] = LRUCache(_ROWS_KEPT)
+        self._lock = threading.Lock()
 
-    def rows(self, ids: Sequence[int]) -> Tensor:
-        distinct, places = np.unique(ids, return_inverse=True)
-        rows = np.empty((len(distinct), self._width), "<f4")
-        with self._file.open("rb", buffering=0) as file:
-            for token, row in zip(distinct.tolist(), rows, strict=True):
-                file.seek(self._start + token * row.nbytes)
-                file.readinto(row.data)
-        return torch.from_numpy(rows[places])
+    def rows(self, ids: Tokens) -> Array:
+        with self._lock:
+            found = {token: self._rows[token] for token in ids if token in self._rows}
+            if missing := set(ids) - found.keys():
+                with opened(self._file) as tensors:
+                    table = tensors.get_slice(self._name)
+                    for token in missing:
+                        self._rows[token] = found[token] = np.array(table[token : token + 1][0], np.float32)
+        return np.stack([found[token] for token in ids])
+
+
+@functools.cache
+def word_table(base: BaseModel) -> WordTable:
+    return WordTable(base)

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import torch
+
+from core.chat.turn import Turn
 from core.models.base import BaseModel
 from core.paper import RankerName, RecognizerName
 from core.paper.networks import Cnn, Lstm, TwM
 from core.paper.rankers import TopCandidate, TwMScorers, next_message
 from core.paper.rbqr import Rbqr
-from core.paper.recognizers import NetworkRecognizer, Union
+from core.paper.recognizers import Method, PaperRecognizer, by_network
 from core.paper.syntax import LtpParser, guess_roles
 from core.paper.vectors import WordVectors
 from core.ranker import Ranker
@@ -15,21 +18,21 @@ from core.recognizer import Recognizer
 
 
 def recognizer(name: RecognizerName, encoder: BaseModel, weights: Path, ltp_model: str = "") -> Recognizer:
-    match name:
-        case "rbqr":
+    def method(part: str) -> Method:
+        if part == "rbqr":
             return Rbqr(LtpParser(ltp_model) if ltp_model else guess_roles)
-        case "cnn":
-            return NetworkRecognizer(Cnn.load(weights), WordVectors(encoder))
-        case "lstm":
-            return NetworkRecognizer(Lstm.load(weights), WordVectors(encoder))
-        case "rbqr+cnn":
-            return Union(recognizer("rbqr", encoder, weights, ltp_model), recognizer("cnn", encoder, weights))
-        case "rbqr+lstm":
-            return Union(recognizer("rbqr", encoder, weights, ltp_model), recognizer("lstm", encoder, weights))
+        return by_network(Cnn.load(weights) if part == "cnn" else Lstm.load(weights), WordVectors(encoder))
+
+    torch.set_num_threads(1)
+    return PaperRecognizer(*map(method, name.split("+")))
 
 
-def ranker(name: RankerName, encoder: BaseModel, weights: Path) -> Ranker:
+def ranker(name: RankerName, questions_by: Recognizer, encoder: BaseModel, weights: Path) -> Ranker:
+    def is_question(turn: Turn) -> bool:
+        return questions_by.recognize(turn, []).is_question
+
     if name == "next":
-        return TopCandidate(next_message)
+        return TopCandidate(next_message, is_question)
+    torch.set_num_threads(1)
     twm = TwMScorers(TwM.load(weights), WordVectors(encoder))
-    return TopCandidate({"rank": twm.rank, "re_rank": twm.re_rank, "re_rank_com": twm.re_rank_com}[name])
+    return TopCandidate({"rank": twm.rank, "re_rank": twm.re_rank, "re_rank_com": twm.re_rank_com}[name], is_question)

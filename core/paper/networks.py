@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from core.errors import UserError
-from core.models.network import WIDTH
+from core.models.layers import WIDTH
 from core.paper.vectors import max_pooled, padded
 
 _EMBEDDING = 128

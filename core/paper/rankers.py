@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from core.chat.text import word_list, words
+from core.chat.text import word_list
+from core.chat.turn import Turn
 from core.paper.networks import TwM
 from core.paper.vectors import WordVectors
+from core.paper.words import words
 from core.ranker import Status, Verdict
 from core.windows.window import Window
 
@@ -54,16 +56,18 @@ class TwMScorers:
 class TopCandidate:
     """Picks the best-scored candidate. It cannot tell that nobody answered, so every pick waits for review."""
 
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
+    def __init__(self, scorer: Scorer, is_question: Callable[[Turn], bool]) -> None:
+        self._scorer, self._is_question = scorer, is_question
 
     def rank(self, window: Window) -> Verdict:
         # 2.2: a question is never answered with a question.
-        texts = {turn.id: turn.text for turn in window.candidates if turn.text and not turn.reading.is_question}
+        texts = {turn.id: turn.text for turn in window.candidates if turn.text and not self._is_question(turn)}
         left_out = tuple((turn.id, 0.0) for turn in window.candidates if turn.id not in texts)
         if not texts:
             return Verdict(left_out, (), 0.0, Status.DROPPED, worth_keeping=True)
         scores = self._scorer(window.text, list(texts.values()))
         ranking = sorted(zip(texts, scores, strict=True), key=lambda scored: -scored[1])
         best, score = ranking[0]
-        return Verdict((*ranking, *left_out), (best,), min(score, 1.0), Status.REVIEW, worth_keeping=True)
+        return Verdict(
+            (*ranking, *left_out), (best,), min(score, 1.0), Status.REVIEW, worth_keeping=True, attempted=True
+        )

@@ -7,7 +7,6 @@ from core.chat.text import HAN
 from core.paper.rules import RULES
 from core.paper.sentences import CLAUSE_MARKS, Word, distances, sentences, tagged
 from core.paper.syntax import Parser, guess_roles
-from core.recognizer import Reading
 
 # Where a feature starts and ends, in the sentence without spaces.
 Span = tuple[int, int]
@@ -30,9 +29,9 @@ class Rbqr:
     def __init__(self, parser: Parser = guess_roles) -> None:
         self._parser = parser
 
-    def read(self, texts: Sequence[str]) -> list[Reading]:
-        found = (any(map(self._is_question, sentences(text))) for text in texts)
-        return [Reading(is_question, float(is_question), float(is_question)) for is_question in found]
+    def __call__(self, text: str) -> float:
+        """1 for a question, otherwise 0."""
+        return float(any(map(self._is_question, sentences(text))))
 
     def _is_question(self, sentence: str) -> bool:
         if is_explicit(sentence):

@@ -1,34 +1,27 @@
-"""The CNN and LSTM as recognizers (3.1.2), and the union of two recognizers (3.1.3)."""
+"""The paper's recognizers, which read each message alone: one method (3.1.1, 3.1.2), or the union of two (3.1.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from core.chat.turn import Turn
 from core.paper.networks import Cnn, Lstm
 from core.paper.vectors import WordVectors
-from core.recognizer import Reading, Recognizer
+from core.recognizer import Prediction
+
+# From a text, P(question).
+Method = Callable[[str], float]
 
 _THRESHOLD = 0.5
 
 
-class NetworkRecognizer:
-    def __init__(self, network: Cnn | Lstm, vectors: WordVectors) -> None:
-        self._network = network
-        self._vectors = vectors
+def by_network(network: Cnn | Lstm, vectors: WordVectors) -> Method:
+    return lambda text: float(network([vectors(text)]).sigmoid())
 
-    def read(self, texts: Sequence[str]) -> list[Reading]:
-        # One at a time, since a batch's shape changes the last digits.
-        return [self._reading(text) if text.strip() else Reading() for text in texts]
 
-    def _reading(self, text: str) -> Reading:
-        question = float(self._network([self._vectors(text)]).sigmoid())
+class PaperRecognizer:
+    def __init__(self, *methods: Method) -> None:
+        self._methods = methods
+
+    def recognize(self, turn: Turn, before: Sequence[Turn]) -> Prediction:
+        question = max(method(turn.text) for method in self._methods) if turn.text.strip() else 0.0
         # To the paper, every question is worth keeping.
-        return Reading(question > _THRESHOLD, question, worth=question)
-
-
-class Union:
-    def __init__(self, rules: Recognizer, network: Recognizer) -> None:
-        self._rules = rules
-        self._network = network
-
-    def read(self, texts: Sequence[str]) -> list[Reading]:
-        pairs = zip(self._rules.read(texts), self._network.read(texts), strict=True)
-        return [by_rules if by_rules.is_question else by_network for by_rules, by_network in pairs]
+        return Prediction(question > _THRESHOLD, question, worth=question, stands_alone=question > _THRESHOLD)

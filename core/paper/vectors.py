@@ -9,10 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from core.chat.text import fold, words
+from core.chat.text import fold
 from core.models.base import BaseModel
-from core.models.network import WIDTH, base_weights
-from core.models.tokens import vocabulary
+from core.models.layers import WIDTH
+from core.models.tokens import END, vocabulary
+from core.models.words import word_table
+from core.paper.words import words
 
 # The paper's `timesteps`. As in Keras, a longer text keeps its end.
 MAX_WORDS = 50
@@ -28,7 +30,7 @@ def words_and_marks(text: str) -> list[str]:
 class WordVectors:
     def __init__(self, base: BaseModel) -> None:
         self._vocabulary = vocabulary(base)
-        self._table = base_weights(base)["embeddings.word_embeddings.weight"]
+        self._table = word_table(base)
         self._vector = functools.lru_cache(maxsize=16_384)(self._mean_of_pieces)
 
     def __call__(self, text: str) -> Tensor:
@@ -37,7 +39,7 @@ class WordVectors:
 
     def _mean_of_pieces(self, word: str) -> Tensor:
         pieces = list(self._vocabulary.single(word, _PIECES_PER_WORD)[1:-1])
-        return functional.layer_norm(self._table[pieces].sum(dim=0), [WIDTH])
+        return functional.layer_norm(torch.from_numpy(self._table.rows(pieces or [END])).sum(dim=0), [WIDTH])
 
 
 def padded(texts: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

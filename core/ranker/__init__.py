@@ -24,6 +24,10 @@ class Verdict:
     status: Status
     # Whether the question belongs on the unanswered list if it has no answer.
     worth_keeping: bool
+    # The candidates that were meant as answers, and then taken back, corrected or said to have failed.
+    undone: tuple[str, ...] = ()
+    # Whether somebody may have answered, however poorly.
+    attempted: bool = False
 
 
 class Ranker(Protocol):

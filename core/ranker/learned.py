@@ -1,66 +1,84 @@
-"""The default ranker: one model scores each candidate, and another whether the pair belongs in an FAQ."""
+"""The default ranker: reads a whole window, and judges each candidate and whether the question belongs in an FAQ."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from core.chat.text import language_of
-from core.chat.turn import Turn
-from core.models.base import BaseModel
-from core.models.weights import trained
+from core.chat.turn import ANSWERING_MEDIA, Turn
+from core.models.heads import sigmoid, softmax
+from core.models.runtime import Graph
+from core.models.weights import thresholds_of, trained
 from core.ranker import Status, Verdict
-from core.ranker.signals import Signals, candidate_signals, question_signals
-from core.ranker.trees import Trees
+from core.ranker.outputs import Bearing
+from core.recognizer.features import scene_of_window
+from core.recognizer.inputs import Role
+from core.recognizer.reader import Reader
 from core.windows.window import Window
 
-ANSWER_FILE = "ranker-answer.npz"
-WORTH_FILE = "ranker-worth.npz"
+RANKER_FILE = "ranker.onnx"
+_MAX_ANSWER_PARTS = 4
 
-# Chinese has the higher bar: it is learned from written chats alone, which are tidy and make the scores too sure.
-_PUBLISH = {"zh": 0.7, "en": 0.55}
-_REVIEW = 0.3
-_WORTH_KEEPING = 0.6
-_ANSWERED = 0.3
-_ANSWER_PART = 0.45
-_MAX_ANSWER_PARTS = 3
+
+@dataclass(frozen=True)
+class RankerThresholds:
+    # Of P(worth keeping) times P(the best candidate answers).
+    publish: float
+    review: float
+    worth_keeping: float
+    answered: float
+    # For a further message of the best answer's author, and for another member's.
+    same_author_part: float
+    other_author_part: float
+    undone: float
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    turn: Turn
+    answers: float
+    undone: float = 0.0
 
 
 class LearnedRanker:
-    def __init__(self, encoder: BaseModel, weights: Path) -> None:
-        self._answer = Trees.load(trained(weights, ANSWER_FILE))
-        self._worth = Trees.load(trained(weights, WORTH_FILE))
+    def __init__(self, reader: Reader, weights: Path) -> None:
+        file = trained(weights, RANKER_FILE)
+        self._reader, self._network = reader, Graph(file)
+        self._thresholds = thresholds_of(file, RankerThresholds)
 
     def rank(self, window: Window) -> Verdict:
-        question = question_signals(window)
-        scores = _chances(self._answer, [question | candidate for candidate in candidate_signals(window)])
-        return verdict(window, scores.tolist(), float(_chances(self._worth, [question])[0]))
+        return verdict(*self.score(window), self._thresholds)
+
+    def score(self, window: Window) -> tuple[list[Candidate], float]:
+        """The candidates in chat order, and P(the question is worth keeping)."""
+        scene = scene_of_window(window)
+        logits = self._reader.logits(self._network, scene)
+        bearings = sigmoid(logits[len(logits) - len(window.candidates) :, len(Role) :]).tolist()
+        candidates = [
+            Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE])
+            if turn.text or turn.message.kind in ANSWERING_MEDIA
+            else Candidate(turn, 0.0)
+            for turn, row in zip(window.candidates, bearings, strict=True)
+        ]
+        return candidates, float(softmax(logits[scene.focus, : len(Role)])[Role.FAQ_QUESTION])
 
 
-def _chances(trees: Trees, rows: Sequence[Signals]) -> NDArray[np.float64]:
-    names = trees.signals.tolist()
-    table = np.array([[row[name] for name in names] for row in rows], np.float32).reshape(-1, len(names))
-    return np.asarray(1 / (1 + np.exp(-trees.logits(table))))
+def verdict(candidates: Sequence[Candidate], worth: float, thresholds: RankerThresholds) -> Verdict:
+    undone = tuple(candidate.turn.id for candidate in candidates if candidate.undone >= thresholds.undone)
+    ranked = sorted(candidates, key=lambda candidate: (candidate.turn.id in undone, -candidate.answers))
+    ranking = tuple((candidate.turn.id, candidate.answers) for candidate in ranked)
+    standing = [c for c in ranked if c.turn.id not in undone and c.answers >= thresholds.answered]
+    worth_keeping = worth >= thresholds.worth_keeping
+    if not standing:
+        return Verdict(ranking, (), 0.0, Status.DROPPED, worth_keeping, undone, attempted=bool(undone))
+    best, *others = standing
+    confidence = worth * best.answers
+    reached = Status.PUBLISHED if confidence >= thresholds.publish else Status.REVIEW
+    status = reached if confidence >= thresholds.review else Status.DROPPED
 
+    def completes(other: Candidate) -> bool:
+        same_author = other.turn.member == best.turn.member
+        return other.answers >= (thresholds.same_author_part if same_author else thresholds.other_author_part)
 
-def verdict(window: Window, scores: Sequence[float], worth: float) -> Verdict:
-    """`scores` are each candidate's chance of being an answer, and `worth` the question's of being an FAQ."""
-    scored = [(turn, score if turn.text else 0.0) for turn, score in zip(window.candidates, scores, strict=True)]
-    ranked = sorted(scored, key=lambda pair: -pair[1])
-    ranking = tuple((turn.id, score) for turn, score in ranked)
-    if not ranked or ranked[0][1] < _ANSWERED:
-        return Verdict(ranking, (), 0.0, Status.DROPPED, worth >= _WORTH_KEEPING)
-    confidence = worth * ranked[0][1]
-    # Doubt about the question counts twice: an entry that is no FAQ is the commoner mistake in real chat.
-    sure = worth * confidence >= _PUBLISH[language_of(window.text)]
-    status = Status.PUBLISHED if sure else Status.REVIEW if confidence >= _REVIEW else Status.DROPPED
-    parts = _answer_parts(ranked)
-    answer = tuple(turn.id for turn in window.candidates if turn.id in parts)
-    return Verdict(ranking, answer, confidence, status, worth >= _WORTH_KEEPING)
-
-
-def _answer_parts(ranked: Sequence[tuple[Turn, float]]) -> list[str]:
-    best = ranked[0][0]
-    more = [turn.id for turn, score in ranked[1:] if turn.member == best.member and score >= _ANSWER_PART]
-    return [best.id, *more][:_MAX_ANSWER_PARTS]
+    parts = [best, *filter(completes, others)][:_MAX_ANSWER_PARTS]
+    answer = tuple(candidate.turn.id for candidate in candidates if candidate in parts)
+    return Verdict(ranking, answer, confidence, status, worth_keeping, undone, attempted=True)

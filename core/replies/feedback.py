@@ -2,15 +2,19 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 
+from core.chat.events import ThumbedDown, ThumbedUp
 from core.chat.text import fold
 from core.chat.turn import Turn
-from core.faq.entry import Hold
-from core.faq.literal import digest, literal
+from core.faq.entry import MAX_WORDINGS, Entry, Hold
+from core.faq.literal import digest
+from core.faq.refusals import refusing
 from core.group import Group
 from core.group.reply import Reply
-from core.learning.withdrawal import sent_to_review
+from core.learning.publishing import may_be_shown, sent_to_review, with_wording
+from core.learning.titles import wording_of
+from core.loading import Models
 from core.outcomes import Retracted
 
 _OBJECTORS_TO_RETRACT = 2
@@ -38,42 +42,79 @@ def is_feedback(text: str) -> bool:
     return bool(_WRONG.match(fold(text)) or _THANKS.fullmatch(fold(text)))
 
 
-def take_feedback(group: Group, turn: Turn, lane: str) -> list[Retracted]:
+def take_feedback(group: Group, models: Models, turn: Turn, lane: str) -> list[Retracted]:
     """Call before the turn is added to its lane."""
     if not is_feedback(turn.text) or not (reply := _reply_meant(group, turn, lane)):
         return []
     if _WRONG.match(fold(turn.text)):
-        return object_to(group, reply, turn.member, turn.message.from_admin)
-    _thank(group, reply, turn.message.time)
+        return _object_to(group, models, reply, turn.member, turn.message.from_admin, dismissing=reply.hint)
+    _thank(group, models, reply, turn.member, turn.message.from_admin)
     return []
 
 
-def object_to(group: Group, reply: Reply, member: str, from_admin: bool) -> list[Retracted]:
-    entry, objector = group.faq.entries.get(reply.entry), digest(member)
-    if not (entry and entry.answer) or entry.answer.time > reply.time:
+def take_reaction(group: Group, models: Models, event: ThumbedDown | ThumbedUp) -> list[Retracted]:
+    if not (reply := reply_by_message(group, event.message_id)):
         return []
-    question = literal(reply.question)
-    others = (wording for wording in entry.wordings[1:] if literal(wording.text) != question)
-    entry = replace(
-        entry,
-        wordings=(entry.wordings[0], *others),
-        refused=tuple(dict.fromkeys((*entry.refused, digest(question)))),
-        objectors=tuple(dict.fromkeys((*entry.objectors, objector))),
-    )
-    if (asking := group.askings.get(reply.asking)) and asking.open:
-        group.put_asking(replace(asking, entry="", not_entry=entry.id))
-    vouched = entry.answer and entry.answer.vouched
-    retract = from_admin or (len(entry.objectors) >= _OBJECTORS_TO_RETRACT and not vouched)
-    group.faq.put(sent_to_review(entry, Hold.DISPUTED) if retract else entry)
-    group.replies[reply.asking] = replace(reply, objectors=(*reply.objectors, objector), retracted=retract)
-    return [Retracted(group.id, reply)] if retract else []
+    if isinstance(event, ThumbedDown):
+        return _object_to(group, models, reply, event.member, event.from_admin, dismissing=True)
+    _thank(group, models, reply, event.member, event.from_admin)
+    return []
 
 
-def _thank(group: Group, reply: Reply, time: datetime) -> None:
+def _object_to(
+    group: Group, models: Models, reply: Reply, member: str, from_admin: bool, dismissing: bool
+) -> list[Retracted]:
+    """Bars the match. A hint was only a maybe, so calling it wrong says nothing against its entry."""
+    objector, entry = digest(member), group.faq.entries.get(reply.entry)
+    retract = from_admin or (dismissing and member == reply.asker)
+    if entry and entry.answer and entry.answer.time <= reply.time:
+        entry = refusing(entry, models.matcher, reply.question) if reply.question else entry
+        if (asking := group.askings.get(reply.asking)) and asking.open:
+            group.put_asking(replace(asking, entry="", not_entry=entry.id))
+        if (twin := _unanswered_twin(group, reply)) and twin.like == entry.id:
+            group.faq.put(replace(twin, like=""))
+        if not reply.hint:
+            entry = replace(entry, objectors=tuple(dict.fromkeys((*entry.objectors, objector))))
+            outvoted = len(entry.objectors) >= _OBJECTORS_TO_RETRACT and not (entry.answer and entry.answer.vouched)
+            entry = sent_to_review(entry, Hold.DISPUTED) if from_admin or outvoted else entry
+            retract |= outvoted
+        group.faq.put(entry)
+    objectors = tuple(dict.fromkeys((*reply.objectors, objector)))
+    group.replies[reply.asking] = replace(reply, objectors=objectors, retracted=retract or reply.retracted)
+    return [Retracted(group.id, reply)] if retract and not reply.retracted else []
+
+
+def _thank(group: Group, models: Models, reply: Reply, member: str, from_admin: bool) -> None:
     entry = group.faq.entries.get(reply.entry)
-    # Confirms the moment of the reply: late thanks must not outlast a day or a notice that has come since.
-    if entry and entry.confirmed and not reply.objectors:
-        group.faq.put(replace(entry, confirmed=max(entry.confirmed, min(time, reply.time))))
+    if not (entry and entry.confirmed) or reply.objectors or reply.thanked:
+        return
+    if reply.hint:
+        if not (from_admin or member == reply.asker):
+            return
+        entry = _with_hinted_wording(group, models, entry, reply)
+    # Confirms the moment of the reply: late thanks must not outlast a notice that has come since.
+    group.faq.put(replace(entry, confirmed=max(entry.confirmed or reply.time, reply.time)))
+    group.replies[reply.asking] = replace(reply, thanked=True)
+
+
+def _with_hinted_wording(group: Group, models: Models, entry: Entry, reply: Reply) -> Entry:
+    asking = group.askings.get(reply.asking)
+    window = group.window(asking) if asking and asking.open else None
+    if twin := _unanswered_twin(group, reply):
+        group.faq.remove(twin.id)
+    if asking and window:
+        group.put_asking(replace(asking, entry=entry.id))
+    wording = wording_of(models.reader, window.parts) if window else twin.wordings[0] if twin else None
+    if wording and may_be_shown(models, wording):
+        # A wording that members have vouched for goes before one that was only matched.
+        entry = with_wording(replace(entry, wordings=entry.wordings[: max(1, MAX_WORDINGS - 1)]), wording)
+    return replace(entry, times_asked=entry.times_asked + 1, last_asked=max(entry.last_asked, reply.time))
+
+
+def _unanswered_twin(group: Group, reply: Reply) -> Entry | None:
+    """The hinted question, if its window has closed and it has been listed by itself."""
+    twin = group.faq.word_for_word(reply.question)
+    return twin if twin and not (twin.last_published or twin.proposal) else None
 
 
 def _reply_meant(group: Group, turn: Turn, lane: str) -> Reply | None:

@@ -1,55 +1,65 @@
-"""Whether to answer a question unasked. Every rule here is a reason to stay silent."""
+"""Whether to answer a question unasked: at once when sure, or with a hint when nobody has helped."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from core.faq.entry import Entry, Excerpt, Wording
-from core.faq.freshness import Doubt, staleness
-from core.faq.literal import digest, literal
+from core.chat.message import Message
+from core.chat.turn import Turn
+from core.faq.entry import Entry
+from core.faq.refusals import is_refused
 from core.group import RETENTION, Group, Mode
 from core.group.reply import Reply
-from core.learning.closed import counted, is_contested
+from core.learning.merging import count_asking
+from core.learning.titles import wording_of
 from core.loading import Models
 from core.outcomes import Answered, Silent
-from core.ranker import Status
-from core.recognizer import Reading
+from core.recognizer import Prediction
+from core.replies import silence
 from core.windows.asking import Asking
 from core.windows.window import Window
 
 # For the rest of a split question.
 WAIT = timedelta(seconds=3)
-TOO_OLD = timedelta(minutes=5)
-MAYBE_A_QUESTION = 0.15
-_COOL_DOWN = timedelta(minutes=10)
-_MAX_REPLIES_IN_COOL_DOWN = 6
-_TURNS_IN_SIGHT = 5
-
+_MAYBE_A_QUESTION = 0.1
 _WORD_FOR_WORD = "asked word for word"
-_STALE_REASONS = {
-    Doubt.OLD: "the entry has gone 180 days unconfirmed",
-    Doubt.DAY_PASSED: "the answer hangs on a day that has passed",
-    Doubt.LATER_NOTICE: "a later notice covers the entry's subject",
-}
+
+
+@dataclass(frozen=True)
+class Manners:
+    mode: Mode = Mode.AUTO
+    hint_after: timedelta = timedelta(seconds=120)
+    blocked_words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    entry: Entry | None
+    reason: str
+    sure: bool = False
 
 
 def consider(
-    group: Group, models: Models, asking: Asking, window: Window, mode: Mode, now: datetime
+    group: Group, models: Models, asking: Asking, window: Window, manners: Manners, now: datetime, hint: bool = False
 ) -> Answered | Silent:
-    question = window.text
-    entry, why = _repeated_entry(group, models, question)
-    if entry is None:
-        return Silent(group.id, asking.id, question, why)
-    if digest(literal(question)) in entry.refused and why != _WORD_FOR_WORD:
+    """When the reply is due, and again as a `hint` if that first look found a likely entry."""
+    question, asked_at = window.text, window.parts[-1].message.time
+    found = _find(group, models, window)
+    if (entry := found.entry) is None:
+        return Silent(group.id, asking.id, question, found.reason)
+    if is_refused(entry, models.matcher, question):
         group.put_asking(replace(asking, not_entry=entry.id))
-    else:
-        entry = counted(group, entry, asking, Wording(tuple(map(Excerpt.of, window.parts))))
-    silence = (
-        _about_the_question(window, mode, now)
-        or _about_the_entry(entry, question, now)
-        or _about_the_moment(group, models, entry, asking.lane, window, now)
-    )
-    if silence:
-        return Silent(group.id, asking.id, question, f"repeats “{entry.question}”, but {silence}")
+        return Silent(group.id, asking.id, question, f"repeats “{entry.question}”, but this match was called wrong")
+    if manners.mode is Mode.SURE and (hint or not found.sure):
+        return Silent(group.id, asking.id, question, found.reason)
+    if found.sure:
+        entry = count_asking(group, models, entry, asking, wording_of(models.reader, window.parts))
+    reason = silence.about_the_question(window, manners.mode, asked_at if hint else now)
+    reason = reason or silence.about_the_entry(entry, manners.blocked_words, now)
+    if not (reason or found.sure or hint):
+        group.put_asking(replace(asking, hint_due=max(now, now - WAIT + manners.hint_after)))
+        return Silent(group.id, asking.id, question, f"{found.reason}; a hint follows if nobody helps")
+    if reason := reason or silence.about_the_moment(group, models, entry, asking.lane, window, now, hint):
+        return Silent(group.id, asking.id, question, f"repeats “{entry.question}”, but {reason}")
     reply = Reply(
         asking=asking.id,
         entry=entry.id,
@@ -58,78 +68,55 @@ def consider(
         time=now,
         asker=window.head.member,
         question=question,
-        spoken=mode is not Mode.LISTEN,
-        answer=entry.answer.text if entry.answer else "",
+        spoken=manners.mode is not Mode.LISTEN,
         after=group.last_position,
+        hint=hint,
+        answer=entry.answer.text if entry.answer else "",
     )
     for expired in [key for key, old in group.replies.items() if now - old.time > RETENTION]:
         del group.replies[expired]
     group.replies[asking.id] = reply
-    group.count(now, replies=reply.spoken)
-    return Answered(group.id, reply, entry, window.parts[-1].message.time, why)
+    group.count(now, replies=reply.spoken and not hint, hints=reply.spoken and hint)
+    return Answered(group.id, reply, entry, now if hint else asked_at, found.reason)
 
 
-def asks(group: Group, models: Models, text: str, reading: Reading) -> bool:
+def repeats_word_for_word(group: Group, text: str) -> bool:
+    known = group.faq.word_for_word(text)
+    return bool(known and known.answer and known.answer.text != text)
+
+
+def asks(group: Group, models: Models, text: str, prediction: Prediction) -> bool:
     """A few bare words ("驿站位置") may or may not ask. They do if they surely repeat a published question."""
-    if reading.is_question or reading.question < MAYBE_A_QUESTION:
-        return reading.is_question
+    if prediction.is_question or prediction.worth < _MAYBE_A_QUESTION:
+        return prediction.is_question
     return group.faq.match(models.matcher, text).sure is not None
 
 
-def unasked_verdict(group: Group, models: Models, question: str, now: datetime) -> tuple[bool, str]:
+def unasked_verdict(group: Group, models: Models, question: str, manners: Manners, now: datetime) -> tuple[bool, str]:
     """Whether this text would get a reply in a quiet group in auto mode, and why."""
-    entry, why = _repeated_entry(group, models, question)
-    if why != _WORD_FOR_WORD and not asks(group, models, question, reading := models.recognizer.read([question])[0]):
-        return False, f"it does not read as a question ({reading.question:.2f})"
-    silence = _about_the_entry(entry, question, now) if entry else None
-    return bool(entry and not silence), silence or why
+    turn = Turn(Message(group=group.id, id="", time=now, sender="", text=question), question)
+    prediction = models.recognizer.recognize(turn, [])
+    if not (repeats_word_for_word(group, question) or asks(group, models, question, prediction)):
+        return False, f"it does not read as a question ({prediction.question:.2f})"
+    found = _find(group, models, Window(turn, [turn], [], []))
+    if not found.entry:
+        return False, found.reason
+    if is_refused(found.entry, models.matcher, question):
+        return False, "this match was called wrong"
+    if reason := silence.about_the_entry(found.entry, manners.blocked_words, now):
+        return False, reason
+    return found.sure, found.reason if found.sure else f"{found.reason}; it would get a hint if nobody helped"
 
 
-def _repeated_entry(group: Group, models: Models, question: str) -> tuple[Entry | None, str]:
-    if entry := group.faq.word_for_word(question):
+def _find(group: Group, models: Models, window: Window) -> _Found:
+    if entry := group.faq.word_for_word(window.text):
         if entry.answer:
-            return entry, _WORD_FOR_WORD
+            return _Found(entry, _WORD_FOR_WORD, sure=True)
         if entry.proposal:
-            return None, "its entry waits for review"
-    matches = group.faq.match(models.matcher, question)
-    return (group.faq.entries[matches.sure.entry] if matches.sure else None), matches.reason
-
-
-def _about_the_question(window: Window, mode: Mode, now: datetime) -> str | None:
-    if any(part.message.to_bot for part in window.parts):
-        return "the bot was asked directly, and lists its closest entries"
-    if mode is Mode.ASKED:
-        return "the group is in asked mode"
-    if now - window.parts[-1].message.time > TOO_OLD:
-        return "the question is over 5 minutes old"
-    if any(part.addressees for part in window.parts):
-        return "it is put to a named member"
-    return None
-
-
-def _about_the_entry(entry: Entry, question: str, now: datetime) -> str | None:
-    if digest(literal(question)) in entry.refused:
-        return "this match was called wrong"
-    if is_contested(entry):
-        return "a newer answer waits for review"
-    stale = staleness(entry, now)
-    return _STALE_REASONS[stale] if stale else None
-
-
-def _about_the_moment(
-    group: Group, models: Models, entry: Entry, lane: str, window: Window, now: datetime
-) -> str | None:
-    lately = [reply for reply in group.replies.values() if abs(now - reply.time) < _COOL_DOWN]
-    if any(reply.entry == entry.id for reply in lately):
-        return "the bot gave it in the last 10 minutes"
-    if len(lately) >= _MAX_REPLIES_IN_COOL_DOWN:
-        return f"the bot has replied {_MAX_REPLIES_IN_COOL_DOWN} times in 10 minutes"
-    in_sight = [turn_id for turn_id in group.recent[lane] if turn_id not in {part.id for part in window.parts}]
-    answer = entry.answer.parts if entry.answer else ()
-    if any(part.id in in_sight[-_TURNS_IN_SIGHT:] and now - part.time < _COOL_DOWN for part in answer):
-        return "its answer is still in sight"
-    others = [turn for turn in window.candidates if turn.text and turn.member != window.head.member]
-    quoted = any(turn.message.reply_to in {part.id for part in window.parts} for turn in others)
-    if quoted or (others and models.ranker.rank(window).status is not Status.DROPPED):
-        return "a member has already answered"
-    return None
+            return _Found(None, "its entry waits for review")
+    before = [turn for turn in window.before if turn.id != window.parts[0].id]
+    if not models.recognizer.recognize(replace(window.parts[0], text=window.text), before).stands_alone:
+        return _Found(None, "it is not put to the group as a question that stands alone")
+    matches = group.faq.match(models.matcher, window.text)
+    entry = group.faq.entries[matches.likely.entry] if matches.likely else None
+    return _Found(entry, matches.reason, matches.sure is not None)

@@ -13,7 +13,6 @@ from core.faq.entry import Entry
 from core.group import Member, StoredTurn, Undo, Week
 from core.group.records import Erasure, Import, ImportChange
 from core.group.reply import Reply
-from core.recognizer import Reading
 from core.windows.asking import Asking
 
 Document = TypeVar("Document")
@@ -65,7 +64,7 @@ def dump_turn(stored: StoredTurn) -> str:
 
 def parse_turn(doc: str) -> StoredTurn:
     document = parse(_TurnDocument, doc)
-    turn = Turn(document.message, Reading(), document.text, document.addressees)
+    turn = Turn(document.message, document.text, document.addressees)
     return StoredTurn(turn, document.lane, document.position, document.asking)
 
 

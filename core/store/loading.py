@@ -12,11 +12,9 @@ from aiosqlite import Connection
 
 from core.chat.events import Banned, ChatEvent, Edited, Pinned, Recalled
 from core.chat.message import Message
-from core.chat.text import words
 from core.group import Group
 from core.group.quotes import openings_meant
 from core.matcher import Embedding
-from core.matcher.wording import plain
 from core.store.damage import parse_profile, parse_rows
 from core.store.documents import PLAIN_TABLES
 from core.store.saving import Written
@@ -30,7 +28,7 @@ async def read_windows(connection: Connection, group: Group, row: sqlite3.Row) -
     """With the group's own `row`."""
     group.profile = parse_profile(row, group.damaged)
     group.last_position, group.faq.last_id = row["last_position"], row["last_id"]
-    group.faq.key_version = row["key_version"]
+    group.faq.embedded_by = row["key_version"]
     group.unload_windows()
     for (lane,) in await connection.execute_fetchall("SELECT DISTINCT lane FROM turns WHERE group_id = ?", [group.id]):
         latest = await connection.execute_fetchall(
@@ -69,7 +67,7 @@ async def read_tables(connection: Connection, group: Group, only: Written | None
 
 def fill(group: Group, tables: Tables) -> None:
     group.faq.load(parse_rows("entries", tables["entries"], group.damaged))
-    group.faq.keys.load(_keys(tables["wording_keys"]))
+    group.faq.embeddings.load(_keys(tables["wording_keys"]))
     for table in PLAIN_TABLES:
         getattr(group, table).load(parse_rows(table, tables[table], group.damaged))
 
@@ -82,8 +80,8 @@ def catch_up(group: Group, tables: Tables, written: Written) -> None:
         group.faq.remove(entry_id)
         if entry_id in entries:
             group.faq.put(entries[entry_id])
-    group.faq.keys.load(_keys(tables["wording_keys"]))
-    group.faq.entries.changed, group.faq.keys.changed = set(), set()
+    group.faq.embeddings.load(_keys(tables["wording_keys"]))
+    group.faq.entries.changed, group.faq.embeddings.changed = set(), set()
     for table in PLAIN_TABLES.keys() & written.keys():
         rows: Tracked[Any] = getattr(group, table)
         for key in written[table]:
@@ -99,7 +97,7 @@ def _keys(rows: list[sqlite3.Row]) -> dict[str, dict[str, Embedding]]:
     for row in rows:
         with suppress(ValueError, TypeError):
             if len(row["vector"]) == size:
-                key = Embedding(row["text"], words(plain(row["text"])), np.frombuffer(row["vector"], np.float16))
+                key = Embedding(row["text"], np.frombuffer(row["vector"], np.float16))
                 keys.setdefault(row["id"], {})[row["wording"]] = key
     return keys
 
@@ -151,7 +149,6 @@ def _add_turns(group: Group, rows: Iterable[sqlite3.Row]) -> list[str]:
     by_id = {row["id"]: row for row in rows}
     new = parse_rows("turns", (row for turn_id, row in by_id.items() if turn_id not in group.turns), group.damaged)
     group.turns.load(new)
-    group.unread.update(new)
     return [turn_id for turn_id in by_id if turn_id in group.turns]
 
 

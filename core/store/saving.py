@@ -29,7 +29,7 @@ def group_values(group: Group) -> tuple[Any, ...]:
     """The columns of `groups` after its id and revision."""
     profile, faq = group.profile, group.faq
     tokens = (profile.read_token or None, profile.admin_token or None)
-    return (group.last_position, faq.last_id, faq.key_version, *tokens, dump(profile))
+    return (group.last_position, faq.last_id, faq.embedded_by, *tokens, dump(profile))
 
 
 def take_changes(group: Group, events: Sequence[ChatEvent]) -> tuple[list[Statement], Written]:
@@ -52,7 +52,7 @@ def take_changes(group: Group, events: Sequence[ChatEvent]) -> tuple[list[Statem
     write(
         "entries", "published in_review doc", group.faq.entries, lambda e: [(bool(e.answer), bool(e.proposal), dump(e))]
     )
-    write("wording_keys", "wording text vector", group.faq.keys, _key_values)
+    write("wording_keys", "wording text vector", group.faq.embeddings, _key_values)
     for table in PLAIN_TABLES:
         if table in EXPIRING_TABLES:
             write(table, "time doc", getattr(group, table), lambda row: [(row.time.timestamp(), dump(row))])

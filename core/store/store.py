@@ -180,7 +180,7 @@ class Store:
                     raise UnknownGroup(group_id)
                 return _Loaded(Group(group_id, self._zone), 0, ())
             if loaded is None or loaded.revision != row["revision"] or loaded.uncommitted is not None:
-                if loaded and loaded.group.faq.key_version == row["key_version"]:
+                if loaded and loaded.group.faq.embedded_by == row["key_version"]:
                     written = await written_since(connection, row, loaded.revision, loaded.uncommitted or {})
                 group = loaded.group if loaded and written is not None else Group(group_id, self._zone)
                 await read_windows(connection, group, row)

@@ -1,4 +1,4 @@
-"""A question with the turns around it, and the rules for a question that is split over several messages."""
+"""A question with the turns around it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,11 +6,10 @@ from datetime import timedelta
 
 from core.chat.turn import Turn
 
-# The turns that each group or topic remembers, and that the ranker may look back on.
+# The turns that each group or topic remembers.
 RECENT_TURNS = 40
-MAX_QUESTION_PARTS = 4
+_MAX_QUESTION_PARTS = 4
 _SPLIT_GAP = timedelta(seconds=60)
-_STANDS_ALONE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,25 +20,29 @@ class Window:
     parts: Sequence[Turn]
     # Up to RECENT_TURNS turns before `head`.
     before: Sequence[Turn]
-    # The next turns that are not `parts`, then any later ones that quote the question.
+    # The next turns that are not `parts`, then any later ones that quote the question or its answer.
     candidates: Sequence[Turn]
 
     @property
     def text(self) -> str:
         return joined(self.parts)
 
+    def with_first(self, candidates: int) -> "Window":
+        return replace(self, candidates=self.candidates[:candidates])
+
 
 def joined(parts: Sequence[Turn]) -> str:
     return " ".join(part.text for part in parts if part.text)
 
 
-def answered_at_once(window: Window, late: Turn) -> Window:
-    """A quote says what it answers, so the ranker is to judge its words and not its distance."""
-    prompt = replace(late, message=replace(late.message, time=window.parts[-1].message.time + _SPLIT_GAP))
-    return replace(window, candidates=[prompt])
+def answered_at_once(window: Window, answer: Sequence[Turn], late: Turn) -> Window:
+    """A quote says what it bears on, so the ranker is to judge its words and not its distance."""
+    soon = [*window.parts, *answer][-1].message.time + _SPLIT_GAP
+    return replace(window, candidates=[*answer, replace(late, message=replace(late.message, time=soon))])
 
 
-def _follows_on(earlier: Turn, later: Turn) -> bool:
+def follows_on(earlier: Turn, later: Turn) -> bool:
+    """Whether they may be one thought, split over two messages."""
     return (
         earlier.member == later.member
         and bool(earlier.text and later.text)
@@ -49,18 +52,6 @@ def _follows_on(earlier: Turn, later: Turn) -> bool:
     )
 
 
-def lead_in(head: Turn, before: Sequence[Turn]) -> list[Turn]:
-    """The statements just before a question that it cannot be understood without."""
-    if before and head.reading.worth < _STANDS_ALONE:
-        last = before[-1]
-        if _follows_on(last, head) and not (last.reading.is_question or last.addressees or last.message.reply_to):
-            return [last]
-    return []
-
-
-def continues(parts: Sequence[Turn], between: Sequence[Turn], turn: Turn) -> bool:
-    """Whether `turn` goes on with the question made of `parts`. `between` are its candidates so far."""
-    if len(parts) >= MAX_QUESTION_PARTS or any(other.text for other in between):
-        return False
-    both_stand_alone = min(turn.reading.worth, max(part.reading.worth for part in parts)) >= _STANDS_ALONE
-    return _follows_on(parts[-1], turn) and not both_stand_alone
+def may_continue(window: Window, turn: Turn) -> bool:
+    interrupted = any(other.text for other in window.candidates)
+    return len(window.parts) < _MAX_QUESTION_PARTS and not interrupted and follows_on(window.parts[-1], turn)

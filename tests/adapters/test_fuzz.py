@@ -1,5 +1,6 @@
 """The parsers of what members type. The file readers are fuzzed in history/test_layouts.py."""
 
+from core.matcher.wording import verbatim
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,7 +11,6 @@ from core.chat.commands import parse_command
 from core.chat.message import MAX_TEXT_LENGTH
 from core.faq.hazards import contacts, is_sensitive
 from core.matcher.conflicts import conflict
-from core.matcher.wording import verbatim
 
 PIECES = [
     "「",

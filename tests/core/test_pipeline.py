@@ -1,7 +1,4 @@
-from dataclasses import replace
-
 from core.chat.message import MAX_TEXT_LENGTH, Kind, Quote
-from core.guarded import GuardedRecognizer
 from core.outcomes import Asked
 from core.ranker import Status
 from tests.chat import HOURS, HOURS_ANSWER, Chat
@@ -78,7 +75,7 @@ def test_a_split_question_and_a_split_answer_are_each_one_text(chat):
     chat.say("老李", "带上押金收据和业主身份证去物业前台办", after=8)
     chat.say("小周", "好的谢谢")
     chat.fill()
-    assert chat.entry.question == "请问装修押金怎么退？ 需要带什么"
+    assert chat.entry.wordings[0].text == "请问装修押金怎么退？ 需要带什么"
     assert len(chat.entry.answer.parts) == 2
 
 
@@ -111,18 +108,3 @@ def test_a_message_is_taken_in_once(chat):
 def test_an_overlong_message_is_a_turn_without_words(chat):
     said = chat.say("小周", HOURS * MAX_TEXT_LENGTH)
     assert (chat.group.turn(said).text, questions(chat)) == ("", [])
-
-
-def test_a_message_that_raises_in_a_model_is_skipped_and_its_words_are_not_logged(models, caplog):
-    class Allergic:
-        def read(self, texts):
-            if any("poison" in text for text in texts):
-                raise RuntimeError(texts)
-            return models.recognizer.read(texts)
-
-    chat = Chat(replace(models, recognizer=GuardedRecognizer(Allergic())))
-    chat.say("某人", "what about " + "poi" + "son?")
-    chat.teach()
-    assert chat.entry.question == HOURS
-    assert "RuntimeError" in caplog.text
-    assert "what about" not in caplog.text

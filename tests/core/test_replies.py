@@ -5,7 +5,7 @@ import pytest
 from core.chat.events import Imported, ThumbedDown
 from core.faq.entry import Hold
 from core.group import Mode
-from core.learning.closed import take_imported
+from core.learning.imported import take_imported
 from core.outcomes import Retracted
 from tests.chat import HOURS, HOURS_ANSWER, HOURS_REWORDED, Chat, replied
 
@@ -128,8 +128,8 @@ def retractions(chat):
 
 def test_two_members_retract_a_reply_and_one_member_twice_does_not(taught):
     sent = f"bot-{taught.ask().reply.asking}"
-    taught.say("小吴", "不对", reply_to=sent)
-    taught.happen(ThumbedDown, sent, "id-小吴")
+    taught.say("小郑", "不对", reply_to=sent)
+    taught.happen(ThumbedDown, sent, "id-小郑")
     assert not retractions(taught)
     taught.happen(ThumbedDown, sent, "id-王姐")
     assert len(retractions(taught)) == 1

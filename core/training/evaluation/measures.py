@@ -1,13 +1,15 @@
 """The paper's measures: precision, recall and F1 of questions (table 3), and top-1 of answers (table 5)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from core.chat.turn import Turn
 from core.ranker import Ranker
 from core.recognizer import Recognizer
 from core.training.corpus import Chat
-from core.training.evaluation.windows import LabelledWindow, answered_windows, turns_of
+from core.windows.window import RECENT_TURNS, Window
+
+# A group's name and a message's id.
+MessageKey = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -24,39 +26,57 @@ class Share:
 class QuestionScores:
     precision: Share
     recall: Share
+    # Of the messages that are no question, those that were not flagged.
+    specificity: Share
 
     @property
     def f1(self) -> float:
         return Share(2 * self.recall.part, self.precision.whole + self.recall.whole).value
 
+    @property
+    def balanced(self) -> float:
+        return (self.recall.value + self.specificity.value) / 2
+
 
 @dataclass(frozen=True)
-class ReadChat:
-    """A labelled chat as one recognizer reads it."""
-
-    chat: Chat
-    turns: list[Turn]
-
-
-def read_chat(chat: Chat, recognizer: Recognizer) -> ReadChat:
-    return ReadChat(chat, turns_of(chat, recognizer.read([message.text for message in chat.messages])))
+class LabelledWindow:
+    window: Window
+    # The candidates that are labelled as answers, in chat order.
+    answers: tuple[str, ...]
 
 
-def question_scores(chats: Iterable[ReadChat]) -> QuestionScores:
+def flagged_by(recognizer: Recognizer, chats: Iterable[Chat]) -> set[MessageKey]:
+    return {
+        (chat.name, turn.id)
+        for chat in chats
+        for place, turn in enumerate(chat.turns)
+        if recognizer.recognize(turn, chat.turns[max(0, place - RECENT_TURNS) : place]).is_question
+    }
+
+
+def question_scores(chats: Iterable[Chat], flagged: Collection[MessageKey]) -> QuestionScores:
     """A question that is split over several messages counts once, and any of its parts finds it."""
-    right = flagged = asked = 0
-    for read in chats:
-        gold = read.chat.gold
-        questions = {turn.id for turn in read.turns if "question" in gold[turn.id]}
+    right = found_in_all = asked = others = 0
+    for chat in chats:
+        questions = {id_ for id_, gold in chat.gold.items() if "question" in gold}
         # "Have you tried X?" is an answer in a question's form: flagging it is neither right nor wrong.
-        suggestions = {turn.id for turn in read.turns if "answers" in gold[turn.id] and {"?", "？"} & set(turn.text)}
-        found = {read.chat.head(turn.id) for turn in read.turns if turn.reading.is_question} - suggestions
-        right, flagged, asked = right + len(found & questions), flagged + len(found), asked + len(questions)
-    return QuestionScores(Share(right, flagged), Share(right, asked))
+        suggestions = {t.id for t in chat.turns if "answers" in chat.gold[t.id] and {"?", "？"} & set(t.message.text)}
+        found = {chat.head(id_) for id_ in chat.gold if (chat.name, id_) in flagged} - suggestions
+        right, found_in_all = right + len(found & questions), found_in_all + len(found)
+        asked, others = asked + len(questions), others + len(chat.gold) - len(questions)
+    return QuestionScores(Share(right, found_in_all), Share(right, asked), Share(others - found_in_all + right, others))
 
 
-def windows_in(chats: Iterable[ReadChat], size: int) -> list[LabelledWindow]:
-    return [window for read in chats for window in answered_windows(read.chat, read.turns, size)]
+def answered_windows(chats: Iterable[Chat], size: int) -> list[LabelledWindow]:
+    """One for each labelled question with an answer among its next `size` turns, recognised or not."""
+    cases = []
+    for chat in chats:
+        answers = chat.answers()
+        for place, head in enumerate(chat.turns):
+            window = chat.window(place, size) if "question" in chat.gold[head.id] else None
+            if window and (found := tuple(turn.id for turn in window.candidates if turn.id in answers[head.id])):
+                cases.append(LabelledWindow(window, found))
+    return cases
 
 
 def top_1(windows: Sequence[LabelledWindow], ranker: Ranker) -> Share:

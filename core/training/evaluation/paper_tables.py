@@ -6,18 +6,19 @@ python -m core.training.evaluation.paper_tables CORPUS SCRATCH
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
 from core.errors import UserError
-from core.loading import ModelSettings, load_ranker, load_recognizer
+from core.loading import ModelSettings, load_models
+from core.models.base import ENCODER
 from core.models.weights import SHIPPED
+from core.paper import RankerName, RecognizerName, methods
 from core.paper.networks import Lstm
 from core.paper.vectors import WordVectors
 from core.training.corpus import Chat, chats_from, read_rows
-from core.training.evaluation.measures import ReadChat, question_scores, read_chat, top_1, windows_in
-from core.training.evaluation.windows import answered_windows, labelled_readings, turns_of
+from core.training.evaluation.measures import answered_windows, flagged_by, question_scores, top_1
 from core.training.paper.train import labelled_lines, train_recognizers
 
 _CHAT = "chat-zh"
@@ -48,6 +49,7 @@ _TABLE_3 = {
 _TABLE_4 = ("51.4%", "71.5%", "84.0%", "92.7%", "7.3%")
 _TABLE_5 = {"next": "", "rank": "0.656", "re_rank": "0.677", "re_rank_com": "0.690", "default": ""}
 _WINDOWS = (4, 10)
+_ANY_DISTANCE = 1000
 
 Table = Iterator[Sequence[str]]
 
@@ -70,50 +72,53 @@ def _dev(corpus: Path, name: str) -> list[Chat]:
     return chats_from(read_rows(corpus / "dev" / f"{name}.jsonl"))
 
 
-def _read(chats: Sequence[Chat], recognizer: str, weights: Path) -> list[ReadChat]:
-    reader = load_recognizer(ModelSettings.model_validate({"recognizer": recognizer, "weights": weights}))
-    return [read_chat(chat, reader) for chat in chats]
-
-
 def _trained_on_paper_set(corpus: Path, name: str, scratch: Path) -> Path:
     """The terms of these sets are unknown, so what learns from them stays out of the package."""
     if not (scratch / name / Lstm.file).is_file():
         lines = labelled_lines(read_rows(corpus / "paper" / f"{name}.jsonl"))
-        vectors = WordVectors(ModelSettings().encoder_base)
+        vectors = WordVectors(ENCODER)
         train_recognizers(lines, vectors, scratch / name, lambda step: print(step, file=sys.stderr))
     return scratch / name
 
 
 def _table_3(corpus: Path, scratch: Path, weights: Path) -> Table:
+    default = load_models(ModelSettings(weights=weights)).recognizer
     yield "set", "method", "paper P / R / F1", "ours P / R / F1"
     for name, published in _TABLE_3.items():
         chats = _dev(corpus, name)
         own = weights if name == _CHAT else _trained_on_paper_set(corpus, name, scratch)
         for method in (*published, "default"):
-            scores = question_scores(_read(chats, method, weights if method == "default" else own))
+            recognizer = (
+                default if method == "default" else methods.recognizer(cast(RecognizerName, method), ENCODER, own)
+            )
+            scores = question_scores(chats, flagged_by(recognizer, chats))
             ours = f"{scores.precision.value:.3f} / {scores.recall.value:.3f} / {scores.f1:.3f}"
             yield name, f"`{method}`", published.get(method, ""), ours
 
 
 def _table_4(chats: Sequence[Chat]) -> Table:
-    labelled = [(chat, turns_of(chat, labelled_readings(chat))) for chat in chats]
-    *within, answered = (
-        sum(1 for chat, turns in labelled for _ in answered_windows(chat, turns, size))
-        for size in (1, 2, 3, 4, sys.maxsize)
-    )
+    *within, answered = (len(answered_windows(chats, size)) for size in (1, 2, 3, 4, _ANY_DISTANCE))
     yield "first answer within", "1", "2", "3", "4", "later"
     yield "paper", *_TABLE_4
     yield f"{_CHAT}, {answered} questions", *(f"{count / answered:.1%}" for count in (*within, answered - within[-1]))
 
 
 def _table_5(chats: Sequence[Chat], weights: Path) -> Table:
-    by_paper, by_default = (_read(chats, recognizer, weights) for recognizer in ("rbqr+cnn", "default"))
-    counted = (f"ours, window {size} ({len(windows_in(by_paper, size))} questions)" for size in _WINDOWS)
-    yield "method", "paper, window 4", *counted
+    default, by_paper = (
+        load_models(ModelSettings(weights=weights)).ranker,
+        methods.recognizer("rbqr+cnn", ENCODER, weights),
+    )
+    windows = {size: answered_windows(chats, size) for size in _WINDOWS}
+    yield (
+        "method",
+        "paper, window 4",
+        *(f"ours, window {size} ({len(found)} questions)" for size, found in windows.items()),
+    )
     for method, published in _TABLE_5.items():
-        ranker = load_ranker(ModelSettings.model_validate({"ranker": method, "weights": weights}))
-        read = by_default if method == "default" else by_paper
-        yield f"`{method}`", published, *(f"{top_1(windows_in(read, size), ranker).value:.3f}" for size in _WINDOWS)
+        ranker = (
+            default if method == "default" else methods.ranker(cast(RankerName, method), by_paper, ENCODER, weights)
+        )
+        yield f"`{method}`", published, *(f"{top_1(found, ranker).value:.3f}" for found in windows.values())
 
 
 if __name__ == "__main__":

@@ -3,25 +3,24 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from core.chat.turn import Turn
 from core.models.base import BaseModel
 from core.paper.networks import Cnn, Lstm
 from core.paper.rankers import TopCandidate, TwMScorers
 from core.paper.vectors import WordVectors
-from core.training.corpus import Chat, Row, fold_of, read_rows, rows_matching, training_chats
-from core.training.evaluation.measures import top_1
-from core.training.evaluation.windows import LabelledWindow, answered_windows, labelled_readings, turns_of
+from core.training.corpus import Chat, Row, Sources, fold_of, rows_matching
+from core.training.evaluation.measures import LabelledWindow, answered_windows, top_1
 from core.training.paper.networks import Thread, fit_classifier, fit_twm
-
-Report = Callable[[str], None]
+from core.training.steps import Report
 
 _MARGINS = (0.05, 0.1, 0.2, 0.4)
 # 2.2: no answer is further off than this.
 _WINDOW = 10
 
 
-def train(corpus: Path, written: Path, out: Path, encoder: BaseModel, report: Report) -> None:
-    chats, vectors = training_chats(corpus, written), WordVectors(encoder)
-    rows = [*read_rows(corpus / "train" / "lines-zh-groups.jsonl"), *rows_matching(written, "lines-*.jsonl")]
+def train(sources: Sources, out: Path, encoder: BaseModel, report: Report) -> None:
+    chats, vectors = sources.chats(), WordVectors(encoder)
+    rows = [*sources.public("lines-zh-groups"), *rows_matching(sources.written, "lines-*.jsonl")]
     train_recognizers([*_chat_lines(chats), *labelled_lines(rows)], vectors, out, report)
     _train_twm(chats, vectors, out, report)
 
@@ -38,32 +37,35 @@ def train_recognizers(lines: Sequence[tuple[str, bool]], vectors: WordVectors, o
 
 def _chat_lines(chats: Iterable[Chat]) -> list[tuple[str, bool]]:
     """The later parts of a split question are neither questions nor statements."""
-    labelled = ((message.text, chat.gold[message.id]) for chat in chats for message in chat.messages)
+    labelled = ((turn.text, chat.gold[turn.id]) for chat in chats for turn in chat.turns)
     return [(text, "question" in gold) for text, gold in labelled if text and "continues" not in gold]
 
 
-def _train_twm(chats: Iterable[Chat], vectors: WordVectors, out: Path, report: Report) -> None:
+def _train_twm(chats: Sequence[Chat], vectors: WordVectors, out: Path, report: Report) -> None:
     """The margin is the one that ranks best in a third of the groups, after learning from the others."""
-    cases = [
-        case for chat in chats for case in answered_windows(chat, turns_of(chat, labelled_readings(chat)), _WINDOW)
-    ]
+    cases = answered_windows(chats, _WINDOW)
+    questions = {(chat.name, id_) for chat in chats for id_, gold in chat.gold.items() if "question" in gold}
+
+    def is_question(turn: Turn) -> bool:
+        return (turn.message.group, turn.id) in questions
+
     held_out = [case for case in cases if fold_of(case.window.head.message.group) == 0]
-    seen = _threads(case for case in cases if fold_of(case.window.head.message.group) != 0)
+    seen = _threads((case for case in cases if fold_of(case.window.head.message.group) != 0), is_question)
 
     def held_out_top_1(margin: float) -> float:
-        share = top_1(held_out, TopCandidate(TwMScorers(fit_twm(seen, margin, vectors), vectors).rank))
+        share = top_1(held_out, TopCandidate(TwMScorers(fit_twm(seen, margin, vectors), vectors).rank, is_question))
         report(f"Paper: TwM with a margin of {margin} ranks {share.part:,} of {share.whole:,} held-out answers first")
         return share.value
 
-    margin, threads = max(_MARGINS, key=held_out_top_1), _threads(cases)
+    margin, threads = max(_MARGINS, key=held_out_top_1), _threads(cases, is_question)
     report(f"Paper: TwM with a margin of {margin}, on {len(threads):,} questions")
     fit_twm(threads, margin, vectors).save(out)
 
 
-def _threads(cases: Iterable[LabelledWindow]) -> list[Thread]:
+def _threads(cases: Iterable[LabelledWindow], is_question: Callable[[Turn], bool]) -> list[Thread]:
     threads = []
     for case in cases:
-        turns = [turn for turn in case.window.candidates if turn.text and not turn.reading.is_question]
+        turns = [turn for turn in case.window.candidates if turn.text and not is_question(turn)]
         true = [turn.text for turn in turns if turn.id in case.answers]
         false = [turn.text for turn in turns if turn.id not in case.answers]
         if true and false:

@@ -1,46 +1,67 @@
-"""Trains the ranker, on readings by recognizers that had not seen the chat in question."""
+"""Trains the ranker's network further, on the rows of the finished reader."""
 
-from collections.abc import Callable, Sequence
+import copy
+import random
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from core.models.base import BaseModel
-from core.ranker.learned import ANSWER_FILE, WORTH_FILE
-from core.ranker.signals import Signals, candidate_signals, question_signals
-from core.ranker.trees import Trees
-from core.recognizer import Reading
-from core.recognizer.wording import plain
-from core.training.corpus import fold_of, training_chats
-from core.training.ranker.trees import fit_trees
-from core.training.ranker.windows import askings
-from core.training.recognizer.train import held_out_readings
+from core.ranker.learned import RANKER_FILE
+from core.recognizer.inputs import Role
+from core.recognizer.reader import Reader
+from core.training.corpus import Chat
+from core.training.scene_network import SceneNetwork, export
+from core.training.scenes import Example, scene_loss, window_examples
+from core.training.steps import SEED, Report, tune
 
-Example = tuple[Signals, bool, float]
-
-
-def train(corpus: Path, written: Path, out: Path, encoder: BaseModel, report: Callable[[str], None]) -> None:
-    held_out = held_out_readings(out)
-    answers: list[Example] = []
-    questions: list[Example] = []
-    for chat in training_chats(corpus, written):
-        fold, right = fold_of(chat.messages[0].group), chat.answers()
-        readings = [held_out.get((fold, plain(message.text)), Reading()) for message in chat.messages]
-        for asking in askings(chat.messages, readings):
-            is_faq, wanted = chat.is_faq(asking.head.id), right.get(chat.head(asking.head.id), set())
-            for window in asking.looks:
-                weight, question = (0.6 if chat.is_irc else 1) / len(asking.looks), question_signals(window)
-                questions.append((question, is_faq, weight))
-                if "question" in chat.gold.get(chat.head(asking.head.id), {}):
-                    for turn, signals in zip(window.candidates, candidate_signals(window), strict=True):
-                        answers.append((question | signals, turn.id in wanted, weight * (1 if is_faq else 0.5)))
-    report(f"Ranker: {len(questions):,} windows, {len(answers):,} candidates")
-    _fit(answers, num_iterations=400, num_leaves=20).save(out / ANSWER_FILE)
-    _fit(questions, num_iterations=200, num_leaves=8).save(out / WORTH_FILE)
+_BATCH = 48
+_RANKER_PASSES, _RANKER_COPIES = 5, 3
+_RATE = 1e-3
+# The reader has seen these very messages, so its rows are blurred to about what they are worth on new ones.
+_BLUR = 0.5
+# A message from which the pipeline might open a window, by the reader's P(statement).
+_MAY_ASK = 0.6
 
 
-def _fit(examples: Sequence[Example], **settings: Any) -> Trees:
-    rows, right, weights = zip(*examples, strict=True)
-    table = np.array([list(row.values()) for row in rows], np.float32)
-    return fit_trees(list(rows[0]), table, np.array(right), np.array(weights), **settings)
+def train_ranker(
+    chats: Sequence[Chat], linked: Sequence[Chat], reader: Reader, start: SceneNetwork, out: Path, report: Report
+) -> None:
+    """`linked` chats have reply links and no other labels."""
+    rng, rows = random.Random(SEED), []
+    examples: list[Example] = []
+    for chat in (*chats, *linked):
+        asks = [bool(turn.text) and reader.roles(turn.text)[Role.STATEMENT] < _MAY_ASK for turn in chat.turns]
+        heads = [n for n, turn in enumerate(chat.turns) if asks[n] or "question" in chat.gold[turn.id]]
+        examples += window_examples(chat, len(rows), heads)
+        rows += [reader.row(turn.text) for turn in chat.turns]
+    table = torch.from_numpy(np.stack(rows))
+    report(f"Ranker: {len(examples):,} windows")
+    copies = [copy.deepcopy(start) for _ in range(_RANKER_COPIES)]
+    for n, network in enumerate(copies, 1):
+        fit(network, examples, table, _RANKER_PASSES, rng, out / f"ranker-{n}.pt", report)
+    export(copies, out / RANKER_FILE)
+
+
+def fit(
+    network: SceneNetwork,
+    examples: Sequence[Example],
+    table: Tensor,
+    passes: int,
+    rng: random.Random,
+    checkpoint: Path,
+    report: Report,
+) -> None:
+    drawn = [example for _ in range(passes) for example in rng.sample(examples, len(examples))]
+    spread = table.std(dim=0) * _BLUR
+
+    def loss_of(batch: Sequence[Example]) -> Tensor:
+        row_of = {place: n for n, place in enumerate(dict.fromkeys(p for example in batch for p in example.places))}
+        rows = table[list(row_of)]
+        rows = rows + torch.randn_like(rows) * spread * rows.any(dim=1, keepdim=True)
+        return scene_loss(network, batch, rows, row_of) / len(batch)
+
+    batches = [drawn[n : n + _BATCH] for n in range(0, len(drawn), _BATCH)]
+    tune(network, [{"params": network.parameters(), "lr": _RATE}], batches, loss_of, checkpoint, report)

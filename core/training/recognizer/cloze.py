@@ -19,7 +19,7 @@ _TITLE = re.compile(r"《[^》]+》")
 _LINKING_VERB = re.compile(r"(?<=.{6})(?:[是叫]|位于|称为|誉为|生于|业于|来自)(?=.{2,10}$)")
 
 
-def question_from(statement: str, chance: random.Random) -> str | None:
+def question_from(statement: str, rng: random.Random) -> str | None:
     gaps: list[tuple[int, int, tuple[str, ...]]] = []
     start = 0
     for word, tag in posseg.cut(statement):
@@ -34,5 +34,5 @@ def question_from(statement: str, chance: random.Random) -> str | None:
     gaps += [(found.end(), len(statement), ("", "什么")) for found in _LINKING_VERB.finditer(statement)]
     if not gaps:
         return None
-    start, end, words = chance.choice(gaps)
-    return statement[:start] + chance.choice(words) + statement[end:]
+    start, end, words = rng.choice(gaps)
+    return statement[:start] + rng.choice(words) + statement[end:]

@@ -204,8 +204,8 @@ def test_eval_measures_a_labelled_log(cli, tmp_path, methods):
     gold = {"2": {"question": "faq"}, "3": {"answers": "2"}}
     lines = [line | {"gold": gold.get(line["id"], {})} for line in map(json.loads, LAYOUTS["log"].splitlines()[:4])]
     output = cli("eval", write(tmp_path, as_lines(lines)), *methods)
-    assert "recall 1.000" in output
-    assert "top-1 1.000, of 1" in output
+    figures = {line.split()[0]: line.split()[1:] for line in output.splitlines()}
+    assert figures["question_f1"] == figures["answer_top1"] == ["1.000", "of", "1"]
 
 
 def test_the_settings_file_may_be_named_before_or_after_the_command(cli, tmp_path):

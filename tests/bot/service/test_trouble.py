@@ -135,10 +135,10 @@ async def test_a_stuck_and_flooded_group_holds_up_no_other_and_its_overflow_is_l
     release = threading.Event()
 
     class Slow:
-        def read(self, texts):
-            if "flood" in texts:
+        def recognize(self, turn, before):
+            if turn.text == "flood":
                 release.wait()
-            return models.recognizer.read(texts)
+            return models.recognizer.recognize(turn, before)
 
     async with live(replace(models, recognizer=Slow()), telegram) as bot:
         try:

@@ -67,7 +67,7 @@ class Site:
         chat.say("新人", PHONE_ANSWER, reply_to=asked)
         chat.say("王姐", "我也不太清楚哈哈")
         chat.fill()
-        chat.say("小王", "请问小区的快递柜在哪里？")
+        chat.say("小王", "小区的快递柜在哪里？")
         pairs = [Imported("g", "x", f"Markup? {SCRIPT}", SCRIPT), Imported("other", "y", "别的群的秘密", "秘密")]
         rules = Rules(default_mode=Mode.LISTEN)
         async for _ in take_log(self.store, self._models, rules, [*chat.events, *pairs], local_now()):

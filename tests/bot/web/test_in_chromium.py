@@ -108,7 +108,7 @@ def test_the_lists_of_unanswered_doubted_and_unspoken(page, site):
     page.goto(f"{site.admin}/unanswered")
     page.locator("[name=answer]").fill("北门")
     click(page, "Publish")
-    assert answer_to(site, "请问小区的快递柜在哪里？") == "北门"
+    assert answer_to(site, "小区的快递柜在哪里？") == "北门"
     page.goto(f"{site.admin}/doubts")
     click(page, "Still true")
     expect(page.get_by_text("No entry is in doubt")).to_be_visible()

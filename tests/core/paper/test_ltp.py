@@ -13,6 +13,7 @@ from core.paper.methods import recognizer
 from core.paper.rules import Role
 from core.paper.sentences import tagged
 from core.paper.syntax import LtpParser
+from tests.chat import turn
 
 pytest.importorskip("ltp")
 
@@ -95,15 +96,17 @@ def test_roles_come_from_the_parse(checkpoint):
 
 def test_only_the_parse_shows_an_embedded_question(checkpoint):
     def found(model):
-        return [reading.is_question for reading in recognizer("rbqr", ENCODER, SHIPPED, model).read(list(PARSES))]
+        rbqr = recognizer("rbqr", ENCODER, SHIPPED, model)
+        return [rbqr.recognize(turn(text), []).is_question for text in PARSES]
 
     assert found(checkpoint) == [True, True, False]
     assert found("") == [True, True, True]
 
 
 def test_odd_characters_do_not_shift_the_parse(checkpoint):
-    (reading,) = recognizer("rbqr", ENCODER, SHIPPED, checkpoint).read(["怎么\u200b报名\ufe0f🙏[捂脸]"])
-    assert reading.is_question
+    assert (
+        recognizer("rbqr", ENCODER, SHIPPED, checkpoint).recognize(turn("怎么\u200b报名\ufe0f🙏[捂脸]"), []).is_question
+    )
 
 
 def test_loading_prints_nothing(checkpoint, capsys):

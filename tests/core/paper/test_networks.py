@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from core.errors import UserError
-from core.models.network import WIDTH
+from core.models.layers import WIDTH
 from core.paper.networks import Cnn, Lstm, TwM, margin_loss
 
 KINDS = [Cnn, Lstm, TwM]

@@ -9,8 +9,8 @@ from core.models.base import ENCODER
 from core.models.weights import SHIPPED
 from core.paper import RankerName, methods
 from core.paper.rankers import c_scores, re_scores
+from core.paper.recognizers import PaperRecognizer
 from core.ranker import Status
-from core.recognizer import Reading
 from core.windows.window import Window
 
 RANK = [0.5, 0.4, 0.6, 0.3]
@@ -21,7 +21,6 @@ def window(question, *candidates):
     head, *turns = (
         Turn(
             Message(group="g", id=str(n), time=datetime(2026, 3, 2, tzinfo=UTC), sender=f"m{n}", text=text),
-            Reading(is_question=text.endswith("?")),
             text,
         )
         for n, text in enumerate([question, *candidates])
@@ -30,7 +29,7 @@ def window(question, *candidates):
 
 
 def ranker(name):
-    return methods.ranker(name, ENCODER, SHIPPED)
+    return methods.ranker(name, PaperRecognizer(lambda text: text.endswith("?")), ENCODER, SHIPPED)
 
 
 def test_the_papers_worked_example():

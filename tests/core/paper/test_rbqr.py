@@ -8,12 +8,12 @@ from core.paper.sentences import tagged
 
 
 def is_question(text):
-    return Rbqr().read([text])[0].is_question
+    return bool(Rbqr()(text))
 
 
 def without_table(text):
     """With a parse that fits no row of table 1, so that only the other rules can fire."""
-    return Rbqr(lambda words: [{Role("WP")} for _ in words]).read([text])[0].is_question
+    return bool(Rbqr(lambda words: [{Role("WP")} for _ in words])(text))
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,4 @@ def test_each_feature_word_is_a_word_of_its_own(word):
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([*RULES.feature_words, *"不没是都,?! :"]) | st.text(max_size=2), max_size=8))
 def test_any_text_gets_a_reading(pieces):
-    (reading,) = Rbqr().read(["".join(pieces)])
-    assert reading.question == reading.is_question
+    assert Rbqr()("".join(pieces)) in (0, 1)

@@ -10,7 +10,8 @@ from core.models.base import ENCODER
 from core.models.weights import SHIPPED
 from core.paper import RecognizerName, methods
 from core.paper.vectors import MAX_WORDS, words_and_marks
-from core.recognizer import Reading
+from core.recognizer import Prediction
+from tests.chat import turn
 
 CHAT = Path(__file__).parents[3] / "training-data" / "chat-zh-a.jsonl"
 QUESTIONS = ["请问物业几点上班", "門禁卡怎麼辦理？", "where can I park?"]
@@ -18,7 +19,8 @@ STATEMENTS = ["八点半开门", "好的谢谢", "thanks, that worked"]
 
 
 def read(name, texts):
-    return methods.recognizer(name, ENCODER, SHIPPED).read(texts)
+    recognizer = methods.recognizer(name, ENCODER, SHIPPED)
+    return [recognizer.recognize(turn(text), []) for text in texts]
 
 
 def found(name, texts):
@@ -35,7 +37,7 @@ def test_a_reading_does_not_depend_on_the_other_texts(name):
     texts = [*QUESTIONS, *STATEMENTS, "🙏", "很长" * 10_000, ""]
     readings = read(name, texts)
     assert readings == [read(name, [text])[0] for text in texts]
-    assert readings[-1] == Reading()
+    assert readings[-1] == Prediction()
 
 
 @pytest.mark.parametrize("network", ["cnn", "lstm"])

@@ -154,7 +154,7 @@ def test_live_batched_and_resumed_processing_agree(models, chance):
         live.take(event)
 
     def take(batch, group):
-        pipeline = Pipeline(group, models, Rules(), batch)
+        pipeline = Pipeline(group, models, Rules())
         for event in batch:
             pipeline.take(event)
         return pipeline.outcomes

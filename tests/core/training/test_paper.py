@@ -3,8 +3,9 @@ import pytest
 from core.models.base import ENCODER
 from core.paper.networks import Cnn, Lstm, TwM
 from core.paper.rankers import TwMScorers
-from core.paper.recognizers import NetworkRecognizer
+from core.paper.recognizers import by_network
 from core.paper.vectors import WordVectors
+from core.training.corpus import Sources
 from core.training.paper.networks import Thread, fit_classifier, fit_twm
 from core.training.paper.train import train
 from tests.core.training.evaluation.chats import write_corpus
@@ -19,8 +20,7 @@ def vectors():
 @pytest.mark.parametrize("label", [True, False])
 def test_a_classifier_learns_whichever_labels_it_is_given(kind, label, vectors):
     network = fit_classifier(kind, [("几点开门", label), ("八点半", not label)] * 32, vectors)
-    readings = NetworkRecognizer(network, vectors).read(["几点开门", "八点半"])
-    assert [reading.is_question for reading in readings] == [label, not label]
+    assert [by_network(network, vectors)(text) > 0.5 for text in ("几点开门", "八点半")] == [label, not label]
 
 
 def test_twm_learns_to_prefer_the_answer_to_an_echo(vectors):
@@ -33,7 +33,7 @@ def test_twm_learns_to_prefer_the_answer_to_an_echo(vectors):
 def test_training_is_seeded_and_writes_all_three_networks(tmp_path):
     corpus, steps, written = write_corpus(tmp_path / "corpus"), [], []
     for out in (tmp_path / "first", tmp_path / "second"):
-        train(corpus, tmp_path / "written", out, ENCODER, steps.append)
+        train(Sources(tmp_path / "written", corpus), out, ENCODER, steps.append)
         written.append({path.name: path.read_bytes() for path in out.iterdir()})
     assert written[0].keys() == {Cnn.file, Lstm.file, TwM.file}
     assert written[0] == written[1]

@@ -1,0 +1,136 @@
+"""An answer taking over an entry, and what makes it wait for review instead."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from core.chat.text import fold
+from core.faq.entry import MAX_WORDINGS, NO_QUESTION, Answer, Entry, Hold, Proposal, Wording
+from core.faq.hazards import contacts, is_destructive, is_sensitive
+from core.faq.literal import literal
+from core.group import Group
+from core.loading import Models
+from core.matcher.terms import terms
+from core.recognizer.inputs import Trait
+
+NEWCOMER_PERIOD = timedelta(days=1)
+MAX_HISTORY = 20
+# P(the same question) from which a second entry with another contact looks like a way round the review.
+_RIVAL = 0.5
+_LOCAL_ADDRESSES = ("127.", "192.168.", "10.", "0.0.0.0")
+
+HOLD_REASONS = {
+    Hold.UNSURE: "the ranker is not sure",
+    Hold.SENSITIVE: "it holds a card number, a key or a piped download",
+    Hold.OWN_CONTACT: "a link or contact answers its author's own question",
+    Hold.NEWCOMER_CONTACT: "a link or contact comes from a member who just joined",
+    Hold.CHANGES_CONTACT: "it changes a link or contact",
+    Hold.REPLACES_ADMIN: "it would replace what an admin wrote or approved",
+    Hold.DISPUTED: "this answer was called wrong",
+    Hold.UNFIT: "it may be a joke, abuse, a dangerous command or no real answer",
+    Hold.POINTS_ELSEWHERE: "it points at a picture or file that is not part of it",
+    Hold.CORRECTED: "it was taken back, corrected or said not to work",
+    Hold.QUESTION_CONTACT: "its question holds a link or contact",
+}
+
+
+def is_contested(entry: Entry) -> bool:
+    """Whether a sure newer answer waits for review, so that the published one may be out of date."""
+    doubtful = (Hold.UNSURE, Hold.UNFIT, Hold.POINTS_ELSEWHERE, Hold.CORRECTED)
+    return bool(entry.answer and not entry.answer.vouched and entry.proposal and entry.proposal.hold not in doubtful)
+
+
+def question_contacts(wording: Wording) -> frozenset[str]:
+    """Those that the bot would repeat with the question, and that no admin wrote."""
+    if all(part.from_admin for part in wording.parts):
+        return frozenset()
+    return frozenset(found for found in contacts(wording.text) if not found.startswith(_LOCAL_ADDRESSES))
+
+
+def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
+    """What in its words, and in who wrote them, keeps this pair from being published unreviewed."""
+    unchecked = [part for part in answer.parts if not part.from_admin]
+    text = " ".join(part.text for part in unchecked)
+    if is_sensitive(" ".join(part.text for part in wording.parts if not part.from_admin)) or is_sensitive(text):
+        return Hold.SENSITIVE
+    if is_destructive(text):
+        return Hold.UNFIT
+    if question_contacts(wording):
+        return Hold.QUESTION_CONTACT
+    if not contacts(text):
+        return None
+    if any(part.member == wording.parts[0].member for part in unchecked):
+        return Hold.OWN_CONTACT
+    for part in unchecked:
+        joined = group.member(part.member, part.sender).joined
+        if joined and part.time - joined < NEWCOMER_PERIOD:
+            return Hold.NEWCOMER_CONTACT
+    return None
+
+
+def unfitness(models: Models, wording: Wording, answer: Answer) -> Hold | None:
+    """What the reader finds wrong with a pair, whoever wrote it."""
+    texts = [part.text for part in answer.parts]
+    if any(models.reader.has(Trait.UNFIT, text) for text in (wording.text, *texts)):
+        return Hold.UNFIT
+    points = not answer.shows_media and any(models.reader.has(Trait.POINTS, text) for text in texts)
+    return Hold.POINTS_ELSEWHERE if points or models.reader.has(Trait.POINTS, wording.text) else None
+
+
+def hold_for(group: Group, models: Models, entry: Entry, wording: Wording, answer: Answer) -> Hold | None:
+    return (
+        hazard(group, wording, answer) or unfitness(models, wording, answer) or _conflict(group, models, entry, answer)
+    )
+
+
+def say_the_same(earlier: str, later: str) -> bool:
+    """Strict, since a change of one word can be the changed fact."""
+    return fold(earlier) == fold(later) or (
+        bool(terms(later)) and terms(earlier) == terms(later) and contacts(earlier) == contacts(later)
+    )
+
+
+def published(entry: Entry, answer: Answer) -> Entry:
+    """The entry with `answer` taking over."""
+    earlier = [*entry.history, entry.answer] if entry.answer else entry.history
+    history = tuple(old for old in earlier if old.parts != answer.parts)[-MAX_HISTORY:]
+    unopposed = replace(entry, refused=(), refused_signs=(), objectors=(), questioned=None, like="")
+    return replace(unopposed, answer=answer, proposal=None, history=history, confirmed=answer.time)
+
+
+def sent_to_review(entry: Entry, hold: Hold) -> Entry:
+    """The answer stays in the history too, so that the next one is still checked against it."""
+    if not entry.answer:
+        return entry
+    return replace(entry, answer=None, history=(*entry.history, entry.answer), proposal=Proposal(entry.answer, hold))
+
+
+def may_be_shown(models: Models, wording: Wording) -> bool:
+    """For a question on its own: as a further wording, or on the list of unanswered ones."""
+    unfit = any(models.reader.has(trait, wording.text) for trait in (Trait.UNFIT, Trait.POINTS))
+    return not (unfit or is_sensitive(wording.text) or question_contacts(wording))
+
+
+def with_wording(entry: Entry, wording: Wording) -> Entry:
+    known = literal(wording.text) in {literal(other.text) for other in entry.wordings}
+    if known or len(entry.wordings) >= MAX_WORDINGS or is_sensitive(wording.text):
+        return entry
+    return replace(entry, wordings=(*(other for other in entry.wordings if other.text != NO_QUESTION), wording))
+
+
+def _conflict(group: Group, models: Models, entry: Entry, answer: Answer) -> Hold | None:
+    if answer.vouched:
+        return None
+    if earlier := entry.last_published:
+        if earlier.vouched:
+            return Hold.REPLACES_ADMIN
+        if contacts(earlier.text) != contacts(answer.text):
+            return Hold.CHANGES_CONTACT
+        called_wrong = entry.proposal and entry.proposal.hold in (Hold.DISPUTED, Hold.CORRECTED)
+        if called_wrong and say_the_same(earlier.text, answer.text):
+            return Hold.DISPUTED
+    elif new_contacts := contacts(answer.text):
+        for match in group.faq.match(models.matcher, entry.wordings[0].text).closest:
+            rival = group.faq.entries[match.entry].answer
+            if match.same >= _RIVAL and rival and contacts(rival.text) not in (frozenset(), new_contacts):
+                return Hold.CHANGES_CONTACT
+    return None

@@ -1,0 +1,50 @@
+"""The matcher's two transformers: the retriever gives a text its vector, and the verifier reads two together."""
+
+from pathlib import Path
+
+import numpy as np
+
+from core.matcher import Embedding
+from core.matcher.inputs import DEPTH, RETRIEVER_FILE, VERIFIER_FILE, retriever_input, verifier_input
+from core.models.base import BaseModel
+from core.models.heads import linear, own_array
+from core.models.layers import Array
+from core.models.runtime import Encoder, remembered
+from core.models.tokens import vocabulary
+from core.models.weights import trained
+
+# A question is matched when it is asked, when a reply or hint is due, and when its window closes.
+_REMEMBERED = 2048
+ANSWER_CHARACTERS = 1000
+_BETWEEN = "\x1e"
+
+
+def entry_text(question: str, answer: str) -> str:
+    """The one text under which a question with its answer is embedded and stored."""
+    return f"{question.replace(_BETWEEN, ' ')}{_BETWEEN}{answer[:ANSWER_CHARACTERS]}"
+
+
+class Retriever:
+    def __init__(self, base: BaseModel, weights: Path) -> None:
+        self._vocabulary, self._encoder = vocabulary(base), Encoder(base, DEPTH, trained(weights, RETRIEVER_FILE))
+        self.version = self._encoder.version
+        self.embed = remembered(self._embed, _REMEMBERED)
+
+    def _embed(self, text: str) -> Embedding:
+        question, _, answer = text.partition(_BETWEEN)
+        mean = self._encoder.states(retriever_input(self._vocabulary, question, answer)).mean(axis=0)
+        return Embedding(text, (mean / np.sqrt(np.square(mean).sum())).astype(np.float16))
+
+
+class Verifier:
+    def __init__(self, base: BaseModel, vocabulary_of: BaseModel, weights: Path) -> None:
+        self.file = trained(weights, VERIFIER_FILE)
+        self._vocabulary, self._encoder = vocabulary(vocabulary_of), Encoder(base, DEPTH, self.file)
+        self._hidden, self._out = (
+            (own_array(self.file, f"{head}.weight"), own_array(self.file, f"{head}.bias")) for head in ("hidden", "out")
+        )
+        self.logits = remembered(self._logits, _REMEMBERED)
+
+    def _logits(self, asked: str, question: str, answer: str) -> Array:
+        first = self._encoder.states(verifier_input(self._vocabulary, asked, question, answer))[0]
+        return linear(np.tanh(linear(first, *self._hidden)), *self._out)

@@ -1,0 +1,115 @@
+"""Labelled scenes for the recognizer's and the ranker's networks, and their loss."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from core.models.layers import Array
+from core.ranker.outputs import Bearing
+from core.recognizer.features import PAIR_FEATURES, TURN_FEATURES, Scene, features, scene_of_turn, scene_of_window
+from core.recognizer.inputs import Role
+from core.training.corpus import Chat
+from core.training.recognizer.lines import has_traits, roles_of
+from core.training.scene_network import SceneNetwork
+
+_WINDOW = 10
+_LINK_WEIGHT = 0.2
+_OTHER_QUESTION_WEIGHT = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    # Where its turns stand among all the training turns.
+    places: Sequence[int]
+    focus: int
+    turns: Array
+    pairs: Array
+    roles: tuple[Role, ...]
+    # [turns, len(Bearing)] each: the labels, and how much they count.
+    bearings: Array
+    weights: Array
+
+
+def _example(scene: Scene, places: Mapping[str, int], roles: tuple[Role, ...]) -> Example:
+    labels = (np.zeros((len(scene.turns), len(Bearing)), np.float32) for _ in range(2))
+    return Example([places[turn.id] for turn in scene.turns], scene.focus, *features(scene), roles, *labels)
+
+
+def turn_examples(chat: Chat, start: int) -> Iterator[Example]:
+    """`start` is the place of the chat's first turn."""
+    places = {turn.id: start + n for n, turn in enumerate(chat.turns)}
+    for n, turn in enumerate(chat.turns):
+        if turn.text:
+            scene = scene_of_turn(turn, chat.turns[max(0, n - _WINDOW) : n])
+            yield _example(scene, places, roles_of(chat.gold[turn.id], turn.text))
+
+
+def window_examples(chat: Chat, start: int, heads: Sequence[int]) -> Iterator[Example]:
+    """The windows that the turns at `heads` would open. A chat may have reply links and no other labels."""
+    places, answers = {turn.id: start + n for n, turn in enumerate(chat.turns)}, chat.answers()
+    asked = {id_: gold["question"] for id_, gold in chat.gold.items() if "question" in gold}
+    # Some chats have only their FAQ questions' answers labelled.
+    others = [bool(answers[id_]) for id_, kind in asked.items() if kind == "other"]
+    other_weight = _OTHER_QUESTION_WEIGHT * (has_traits(chat) or sum(others) > 0.15 * len(others))
+    for place in heads:
+        if not (window := chat.window(place, _WINDOW)):
+            continue
+        head, scene = window.head.id, scene_of_window(window)
+        example = _example(scene, places, roles_of(chat.gold[head], window.head.text) if asked else tuple(Role))
+        weight = {"faq": 1.0, "other": other_weight}.get(asked.get(head, ""), 0.0)
+        parts = {part.id for part in window.parts}
+        thread, offered = set(parts), set()
+        for row, turn in enumerate(window.candidates, len(scene.turns) - len(window.candidates)):
+            gold = chat.gold[turn.id]
+            links, tries, right = set(gold.get("links", ())), gold.get("tries") == head, turn.id in answers[head]
+            labels = {
+                Bearing.ANSWERS: (right, weight),
+                Bearing.UNDONE: (tries, 2 * weight if has_traits(chat) else weight * right),
+                Bearing.UNDOES: (gold.get("undoes") in offered, weight * has_traits(chat)),
+                Bearing.REPLIES: (bool(links & parts), _LINK_WEIGHT * ("links" in gold)),
+                Bearing.IN_THREAD: (bool(links & thread), _LINK_WEIGHT * ("links" in gold)),
+            }
+            example.bearings[row], example.weights[row] = zip(*labels.values(), strict=True)
+            thread |= {turn.id} if links & thread else set()
+            offered |= {turn.id} if tries or right else set()
+        yield example
+
+
+def role_loss(logits: Tensor, roles: Sequence[tuple[Role, ...]]) -> Tensor:
+    """For each row, minus the log of the probability that goes to its possible roles together."""
+    return choice_loss(logits[:, : len(Role)], torch.tensor([[role in row for role in Role] for row in roles]))
+
+
+def choice_loss(logits: Tensor, right: Tensor) -> Tensor:
+    return logits.logsumexp(dim=1) - logits.masked_fill(~right, -1e4).logsumexp(dim=1)
+
+
+def scene_loss(network: SceneNetwork, examples: Sequence[Example], rows: Tensor, row_of: Mapping[int, int]) -> Tensor:
+    """The sum over the examples. A turn that has no row is left out of its scene."""
+    count, longest = len(examples), max(len(example.places) for example in examples)
+    picked = np.full((count, longest), -1)
+    turns = np.zeros((count, longest, TURN_FEATURES), np.float32)
+    pairs = np.zeros((count, longest, longest, PAIR_FEATURES), np.float32)
+    labels = np.zeros((2, count, longest, len(Bearing)), np.float32)
+    for n, example in enumerate(examples):
+        size = len(example.places)
+        picked[n, :size] = [row_of.get(place, -1) for place in example.places]
+        turns[n, :size], pairs[n, :size, :size] = example.turns, example.pairs
+        labels[:, n, :size] = example.bearings, example.weights
+    present, focus = torch.from_numpy(picked >= 0).float(), torch.tensor([example.focus for example in examples])
+    inputs = (torch.from_numpy(turns), torch.from_numpy(pairs), functional.one_hot(focus, longest).float(), present)
+    logits = network(rows[torch.from_numpy(picked)], *inputs)
+    loss = role_loss(logits[range(count), focus], [example.roles for example in examples]).sum()
+    if logits.shape[-1] == len(Role):
+        return loss
+    bearings, weights = torch.from_numpy(labels)
+    logits, weights = logits[..., len(Role) :], weights * present[..., None]
+    loss = loss + functional.binary_cross_entropy_with_logits(logits, bearings, weights, reduction="sum")
+    # The first-ranked candidate is to be an answer.
+    counts, right = weights[..., Bearing.ANSWERS], (bearings * weights)[..., Bearing.ANSWERS] > 0
+    ranking = choice_loss(logits[..., Bearing.ANSWERS].masked_fill(counts == 0, -1e4), right)
+    return loss + (ranking * counts.amax(dim=1) * right.any(dim=1)).sum() / 2
