@@ -2,7 +2,7 @@
 
 import re
 
-from core.chat.turn import CODE
+from core.chat.mentions import CODE
 
 _ZERO_WIDTH_SPACE = "\u200b"
 # An address, `user@host` and `@scope/package` are there to be copied; any other "@" could ping.

@@ -9,8 +9,8 @@ from telegram.constants import MessageEntityType as Type
 from telegram.constants import MessageLimit
 
 from adapters.outgoing import cut, unpinged, utf16_length
+from core.chat.mentions import CODE
 from core.chat.message import Mention
-from core.chat.turn import CODE
 
 # Struck-out words are taken back, and quoted ones are someone else's. An expandable quote folds the sender's own.
 _LEFT_OUT = {Type.BLOCKQUOTE, Type.STRIKETHROUGH}
