@@ -12,6 +12,7 @@ _ERROR = re.compile(
 _TIMESTAMP = re.compile(
     r"\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d)?|\b\d\d:\d\d:\d\d)(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
 )
+_QUESTION_AFTER = re.compile(r"[,，][^,，]{0,60}[?？]$")
 _FOLDERS = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:\\|~?/|\./)(?:[\w.@+-]{1,64}[/\\]){1,20}")
 _PLACE = re.compile(r"(?<=\w)\.\w{1,4}\b(:\d+(?::\d+)?|\(\d+,\d+\))|(,? (?:on |at )?line \d+|\b0x[0-9a-f]{9,16}\b)")
 
@@ -45,5 +46,5 @@ def error_line(text: str) -> str:
             start = found.start()
             while start and line[start - 1].isascii() and line[start - 1].isalnum():
                 start -= 1
-            return line[start:].split("`")[0]
+            return _QUESTION_AFTER.sub("", line[start:].split("`")[0])
     return ""

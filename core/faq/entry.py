@@ -54,6 +54,12 @@ class Excerpt:
     # `text` has a placeholder for each.
     media: tuple[Media, ...] = ()
 
+    @property
+    def words(self) -> str:
+        """Its text without the placeholder of a picture, file or place."""
+        first, _, rest = self.text.partition("\n")
+        return rest if placeholder_kind(first) else self.text
+
     @staticmethod
     def of(turn: Turn) -> "Excerpt":
         message = turn.message
@@ -106,7 +112,7 @@ class Answer:
     @property
     def shows_media(self) -> bool:
         """Also where it comes from a log, which holds only the placeholder."""
-        return any(placeholder_kind(part.text.partition("\n")[0]) for part in self.parts)
+        return any(part.words != part.text for part in self.parts)
 
     @property
     def link(self) -> str:

@@ -69,7 +69,7 @@ def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
 
 def unfitness(models: Models, wording: Wording, answer: Answer) -> Hold | None:
     """What the reader finds wrong with a pair, whoever wrote it."""
-    texts = [part.text for part in answer.parts]
+    texts = [part.words for part in answer.parts]
     if any(models.reader.has(Trait.UNFIT, text) for text in (wording.text, *texts)):
         return Hold.UNFIT
     points = not answer.shows_media and any(models.reader.has(Trait.POINTS, text) for text in texts)

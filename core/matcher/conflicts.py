@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from difflib import SequenceMatcher
+from itertools import combinations
 
 from core.chat.pasted import error_line
 from core.chat.text import HAN
@@ -29,8 +29,11 @@ _ONWARD = frozenset(units("to into than 转 到 换 成 改 变 至 飞 去 往 
 _BACKWARD = frozenset(units("from"))
 _FILLER = STOPWORDS | _ONWARD | _BACKWARD | frozenset(units("怎 如 何 咋 样 从 为"))
 _REACH = 4
-# In words. "Error: not found" could be anything.
-_TELLING_ERROR = 5
+# In letters. "Error: not found" could be anything.
+_TELLING_ERROR = 26
+_LONGEST_SWAP = 16
+# The two sides of these can change places.
+_CONJUNCTIONS = frozenset(units("and or vs versus 和 与 跟 或 还 及"))
 
 
 def conflict(first: str, second: str) -> str | None:
@@ -49,8 +52,7 @@ def conflict(first: str, second: str) -> str | None:
 def same_error(first: str, second: str) -> bool:
     """Whether both paste one error line, of which one may quote only the start."""
     ours, theirs = sorted((units(plain(error_line(text))) for text in (first, second)), key=len)
-    shared = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
-    return shared.size >= _TELLING_ERROR and shared.a == 0 and shared.size == len(ours)
+    return len("".join(ours)) >= _TELLING_ERROR and theirs[: len(ours)] == ours
 
 
 def _errors_differ(first: str, second: str) -> bool:
@@ -125,9 +127,21 @@ def _reversed(first: str, second: str) -> bool:
     return len(ours & {(b, a) for a, b in theirs}) > len(ours & theirs)
 
 
+def _swapped(first: str, second: str) -> bool:
+    """Two things change places around the same words: "can a teacher message a student"."""
+    ours, theirs = units(first), units(second)
+    differing = [n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b]
+    if len(ours) != len(theirs) or not differing or differing[-1] - differing[0] > _LONGEST_SWAP:
+        return False
+    ours, theirs = (text[differing[0] : differing[-1] + 1] for text in (ours, theirs))
+    cuts = [(a, b) for a, b in combinations(range(1, len(ours)), 2) if ours[b:] + ours[a:b] + ours[:a] == theirs]
+    return bool(cuts) and not any(_CONJUNCTIONS.intersection(ours[a:b]) for a, b in cuts)
+
+
 _CHECKS = {
     "number": _numbers_differ,
     "name": _names_differ,
     "negation": _negation_alone,
     "direction": _reversed,
+    "roles": _swapped,
 }

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -25,16 +26,28 @@ from core.training.steps import SEED, Report, tune
 from core.training.transformer import MiniLM
 from core.training.tuning import save_weight_delta
 
-_PASSES = 3
-# There is twice as much English chat as Chinese, so each pass takes only this share of it.
-_ENGLISH_SHARE = 0.7
 _STRETCH = 28
 _TURNS_A_BATCH = 48
-_RATE, _HEAD_RATE = 1.6e-4, 1e-3
+_HEAD_RATE = 1e-3
 _DROPOUT = 0.1
 _FIT_SCALE, _FIT_WEIGHT = 10.0, 0.4
 # Many members type no final punctuation.
 _UNPUNCTUATED = 0.2
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """The shares are of the long chats and of the background, in one pass. Short scenes and lines come whole."""
+
+    passes: int
+    rate: float
+    chinese_share: float
+    english_share: float
+    background_share: float
+
+
+# There is twice as much English chat as Chinese. The second stage dwells on the rare kinds that the scenes hold.
+_STAGES = _Stage(3, 1.6e-4, 1, 0.7, 1), _Stage(3, 1.1e-4, 0.4, 0.15, 0.35)
 
 
 class ReaderNetwork(nn.Module):
@@ -72,10 +85,6 @@ def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: 
         windows |= {example.places[example.focus]: example for example in window_examples(chat, len(lines), heads)}
         lines += chat_lines(chat)
     general, labelled = background(sources, rng), [[line] for line in labelled_lines(sources)]
-    batches = []
-    for _ in range(_PASSES):
-        single = [*labelled, *(found for every, n in general for found in rng.sample(every, min(n, len(every))))]
-        batches += _one_pass(chats, lines, single, list(marked_texts(sources, chats, rng)), rng)
 
     def loss_of(batch: _Batch) -> Tensor:
         rows = network.rows([line.text for line in batch.lines])
@@ -87,25 +96,40 @@ def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: 
         return loss / _TURNS_A_BATCH
 
     heads_and_networks = [value for name, value in network.named_parameters() if not name.startswith("body")]
-    rates = [{"params": network.body.parameters(), "lr": _RATE}, {"params": heads_and_networks, "lr": _HEAD_RATE}]
-    tune(network, rates, batches, loss_of, out / "reader.pt", report)
+    for number, stage in enumerate(_STAGES, 1):
+        batches: list[_Batch] = []
+        for _ in range(stage.passes):
+            drawn = (rng.sample(every, min(round(n * stage.background_share), len(every))) for every, n in general)
+            single, marked = [*labelled, *chain.from_iterable(drawn)], list(marked_texts(sources, chats, rng))
+            batches += _one_pass(_stretches(chats, stage, rng), lines, single, marked, rng)
+        rates = [
+            {"params": network.body.parameters(), "lr": stage.rate},
+            {"params": heads_and_networks, "lr": _HEAD_RATE},
+        ]
+        tune(network, rates, batches, loss_of, out / f"reader-{number}.pt", report)
     save_weight_delta(network.body, base, network.heads.state_dict(), out / READER_FILE)
     export([network.recognizer], out / RECOGNIZER_FILE)
     return network.ranker
 
 
-def _one_pass(
-    chats: Sequence[Chat], lines: Sequence[Line], single: list[list[Line]], marked: list[Marked], rng: random.Random
-) -> Iterator[_Batch]:
-    """Each batch has a few stretches of chat, and its share of the single lines and the marked texts."""
+def _stretches(chats: Sequence[Chat], stage: _Stage, rng: random.Random) -> list[range]:
+    """As places among all the training turns."""
     stretches, start = [], 0
     for chat in chats:
         end, is_long = start + len(chat.turns), len(chat.turns) > _STRETCH
-        share = _ENGLISH_SHARE if is_long and not HAN.search("".join(t.text for t in chat.turns[:_STRETCH])) else 1
+        is_chinese = HAN.search("".join(turn.text for turn in chat.turns[:_STRETCH]))
+        share = (stage.chinese_share if is_chinese else stage.english_share) if is_long else 1
         for first in range(start - rng.randrange(_STRETCH) * is_long, end, _STRETCH):
             if rng.random() < share:
                 stretches.append(range(max(first, start), min(first + _STRETCH, end)))
         start = end
+    return stretches
+
+
+def _one_pass(
+    stretches: list[range], lines: Sequence[Line], single: list[list[Line]], marked: list[Marked], rng: random.Random
+) -> Iterator[_Batch]:
+    """Each batch has a few stretches of chat, and its share of the single lines and the marked texts."""
     for items in (stretches, single, marked):
         rng.shuffle(items)
     runs: list[list[int]] = [[]]
