@@ -1,11 +1,10 @@
-"""Which of an entry's pictures are held, and what passes for one."""
+"""An answer's pictures: their limits, and what passes for one."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
-from core.chat.message import Kind, Media, placeholder_kind
-from core.faq.entry import Answer, Entry, Excerpt
+from core.chat.message import Media, placeholder_kind
+from core.faq.entry import Answer, Excerpt
 from core.faq.literal import digest
 
 MAX_PICTURE_BYTES = 5 * 2**20
@@ -25,17 +24,6 @@ def image_type(data: bytes) -> str | None:
 def picture_id(media: Media) -> str:
     """A source can be an address with a key in it, so pages show only this."""
     return digest(media.source)
-
-
-def pictures_to_hold(entries: Iterable[Entry]) -> list[Media]:
-    """Those of the published and the proposed answers, and of the other messages that a reviewer may pick."""
-    holders = (
-        holder
-        for entry in entries
-        for holder in (entry.answer, entry.proposal and entry.proposal.answer, *entry.other_candidates)
-        if holder
-    )
-    return [media for holder in holders for media in holder.media if media.kind is Kind.PHOTO and media.source]
 
 
 def with_media_of(old: Answer | None, typed: Excerpt) -> tuple[Excerpt, ...]:

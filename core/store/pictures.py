@@ -1,24 +1,46 @@
-"""The pictures that are held. Each is deleted by the commit after which no entry, nor any copy of one, names it."""
+"""The pictures that are held. Each is deleted by the commit after which nothing names it."""
 
-from collections.abc import Collection, Sequence
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from core.chat.message import Media
 from core.faq.pictures import MAX_GROUP_PICTURE_BYTES, picture_id
-from core.store.database import Database
+from core.store.database import Database, explained
 
-# Each has a partial index on the very condition below.
-HOLDERS = ("entries", "undo", "import_changes")
-_NAMED = " UNION ALL ".join(
-    f"SELECT atom FROM {table}, json_tree(CASE WHEN json_valid(doc) THEN doc END) "
-    "WHERE group_id = ?1 AND instr(doc, '\"kind\":\"photo\"') AND key = 'source' AND type = 'text'"
-    for table in HOLDERS
+# Zeros before each picture keep all of it in overflow pages. SQLite never moves those, so `secure_delete` leaves no
+# copy, and no file has to be rebuilt.
+_PADDING = 4096
+_DATA = f"substr(data, {_PADDING + 1})"
+_USED = f"(SELECT total(length(data) - {_PADDING}) FROM pictures WHERE group_id = ?1)"
+
+# Each of these tables has a partial index on this very condition.
+_COPIES_OF_ENTRIES = [
+    f"""SELECT doc FROM {table} WHERE group_id = ?1 AND instr(doc, '"kind":"photo"')"""
+    for table in ("entries", "undo", "import_changes")
+]
+_IN_OPEN_WINDOWS = (
+    "SELECT doc FROM turns WHERE group_id = ?1 AND id IN (SELECT value FROM askings, "
+    "json_each(iif(json_valid(doc), doc, NULL), '$.candidates') WHERE group_id = ?1 AND open)"
+)
+_NAMED = (
+    f"SELECT atom FROM ({' UNION ALL '.join([*_COPIES_OF_ENTRIES, _IN_OPEN_WINDOWS])}), "
+    "json_tree(iif(json_valid(doc), doc, NULL)) WHERE key = 'source' AND type = 'text'"
 )
 
 
-def without_unnamed(group_ids: Collection[str]) -> tuple[str, list[tuple[Any, ...]]]:
-    """To run after rows of the HOLDERS have changed."""
-    return f"DELETE FROM pictures WHERE group_id = ?1 AND source NOT IN ({_NAMED})", [(id_,) for id_ in group_ids]
+def without_unnamed(group_id: str) -> tuple[str, list[tuple[Any, ...]]]:
+    """To end every change to a group."""
+    return f"DELETE FROM pictures WHERE group_id = ?1 AND source NOT IN ({_NAMED})", [(group_id,)]
+
+
+def erase_from_backup(backup: Path, ids: Sequence[str]) -> None:
+    with explained(backup), closing(sqlite3.connect(backup)) as connection, connection:
+        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'pictures'").fetchone():
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.executemany("DELETE FROM pictures WHERE id = ?", [(id_,) for id_ in ids])
 
 
 def moved(old_id: str, new_id: str) -> tuple[str, list[tuple[Any, ...]]]:
@@ -33,26 +55,31 @@ class Pictures:
         """Does nothing past the group's limit, or if its message was erased while it was being fetched."""
         async with self._database.transaction() as connection:
             await connection.execute(
-                f"INSERT OR IGNORE INTO pictures SELECT ?1, ?2, ?3, ?4 WHERE ?2 IN ({_NAMED}) AND ?5 >= "
-                "length(?4) + (SELECT total(length(data)) FROM pictures WHERE group_id = ?1)",
-                [group_id, media.source, picture_id(media), data, MAX_GROUP_PICTURE_BYTES],
+                f"INSERT OR IGNORE INTO pictures SELECT ?1, ?2, ?3, ?4 WHERE ?2 IN ({_NAMED}) AND {_USED} <= ?5",
+                [
+                    group_id,
+                    media.source,
+                    picture_id(media),
+                    bytes(_PADDING) + data,
+                    MAX_GROUP_PICTURE_BYTES - len(data),
+                ],
             )
 
     async def room(self, group_id: str) -> int:
         """In bytes."""
-        rows = await self._database.rows("SELECT total(length(data)) FROM pictures WHERE group_id = ?", group_id)
+        rows = await self._database.rows(f"SELECT {_USED}", group_id)
         return MAX_GROUP_PICTURE_BYTES - int(rows[0][0])
 
     async def ids(self, group_id: str) -> set[str]:
         return {row[0] for row in await self._database.rows("SELECT id FROM pictures WHERE group_id = ?", group_id)}
 
     async def read(self, group_id: str, id_: str) -> bytes | None:
-        rows = await self._database.rows("SELECT data FROM pictures WHERE id = ? AND group_id = ?", id_, group_id)
+        rows = await self._database.rows(f"SELECT {_DATA} FROM pictures WHERE id = ? AND group_id = ?", id_, group_id)
         return rows[0][0] if rows else None
 
     async def of(self, media: Sequence[Media]) -> dict[str, bytes]:
         """By source, from whichever group holds them, as an answer may be shared from another."""
-        query = "SELECT data FROM pictures WHERE id = ? LIMIT 1"
+        query = f"SELECT {_DATA} FROM pictures WHERE id = ? LIMIT 1"
         return {one.source: row[0] for one in media for row in await self._database.rows(query, picture_id(one))}
 
     async def dropped(self) -> list[str]:
