@@ -85,8 +85,12 @@ def plan_sync(rows: Sequence[Imported], group: Group) -> Plan:
 def apply_sync(rows: Sequence[Imported], name: str, group: Group) -> tuple[Plan, str]:
     """Also returns the import's number, or "" where nothing changed."""
     now = group.local(local_now())
+    earlier_actions = group.undo.snapshot()
     with recording(group, name, now) as recorded:
-        planned, _ = sync(group, _admitted(group, rows), now)
+        planned, undo_id = sync(group, _admitted(group, rows), now)
+    # It is undone as an import, so it takes no place among the recent actions.
+    group.undo.pop(undo_id, None)
+    group.undo.update({key: undo for key, undo in earlier_actions.items() if key not in group.undo})
     return planned, recorded.number
 
 

@@ -30,6 +30,8 @@ _EXPORTED = (
     "source",
     "approved",
     "stale",
+    "passing",
+    "lasting",
 )
 _COLUMNS = {
     "question": ("question", "questions", "q", "问题", "問題", "问", "問", "标准问题"),
@@ -116,6 +118,8 @@ def _entry(record: Record, group: str, group_name: str, times: Times) -> Importe
         source=records.code(record, "source"),
         vouched=records.flag(record, "approved"),
         stale=records.word(record, "stale") not in _NOT_STALE,
+        passing=records.flag(record, "passing"),
+        lasting=records.flag(record, "lasting"),
     )
 
 

@@ -20,6 +20,8 @@ _COLUMNS = [
     "confirmed",
     "source",
     "approved",
+    "passing",
+    "lasting",
 ]
 
 
@@ -36,10 +38,14 @@ def as_csv(entries: Sequence[ExportedEntry]) -> str:
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow([*columns, *(f"wording_{number + 1}" for number in range(most_wordings))])
     for entry in entries:
-        fields = _fields(entry) | {"approved": "yes" if entry.approved else "no"}
-        cells = [*(str(fields.get(column, "")) for column in columns), *entry.wordings]
+        fields = _fields(entry)
+        cells = [*(_cell(fields.get(column, "")) for column in columns), *entry.wordings]
         writer.writerow([*map(protect, cells), *[""] * (most_wordings - len(entry.wordings))])
     return file.getvalue()
+
+
+def _cell(value: str | int) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def _fields(entry: ExportedEntry) -> dict[str, str | int]:
@@ -55,5 +61,7 @@ def _fields(entry: ExportedEntry) -> dict[str, str | int]:
         "confirmed": (entry.confirmed or entry.answered).isoformat(),
         "source": entry.source,
         "approved": entry.approved,
+        "passing": entry.passing,
+        "lasting": entry.lasting,
         **({"author": entry.author} if entry.author else {}),
     }

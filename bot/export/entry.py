@@ -30,6 +30,8 @@ class ExportedEntry:
     source: Source = Source.CHAT
     # An admin wrote or approved the answer.
     approved: bool = False
+    passing: bool = False
+    lasting: bool = False
     is_passage: bool = False
     # The same whatever is edited, and whichever groups share the file.
     anchor: str = ""
@@ -53,6 +55,8 @@ def exported(group: Group, authors: bool = False) -> list[ExportedEntry]:
             stale=staleness(entry, now),
             source=entry.answer.source,
             approved=entry.answer.vouched,
+            passing=entry.answer.passing,
+            lasting=entry.answer.lasting,
             is_passage=entry.is_passage,
             anchor=f"q{entry.id}-{tag}",
         )

@@ -97,6 +97,8 @@ class Imported:
     source: str = ""
     vouched: bool = True
     stale: bool = False
+    passing: bool = False
+    lasting: bool = False
 
 
 ChatEvent = Message | Edited | Recalled | Joined | Banned | ThumbedDown | ThumbedUp | Pinned

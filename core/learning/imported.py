@@ -8,6 +8,7 @@ from core.faq.entry import Answer, Entry, Excerpt, Hold, Proposal, Source, Wordi
 from core.faq.faq import Faq
 from core.faq.freshness import staleness
 from core.faq.literal import literal
+from core.faq.pictures import with_media_of
 from core.group import Group
 from core.learning.editing import same_text, with_passage
 from core.learning.publishing import published
@@ -57,6 +58,8 @@ def known_answer(entry: Entry, row: Imported) -> Answer | None:
 def answered(entry: Entry, row: Imported, now: datetime) -> Entry:
     """The entry with the row's answer taking over. What waits for review beside the old one goes on waiting."""
     answer = _answer(row, now)
+    if not row.confirmed:
+        answer = replace(answer, parts=with_media_of(entry.answer, answer.parts[0]))
     waiting = entry.proposal if entry.answer and not known_answer(entry, row) else None
     if entry.is_passage:
         entry = with_passage(entry, answer.parts[0])
@@ -74,7 +77,8 @@ def _answer(row: Imported, now: datetime) -> Answer:
     parts = (Excerpt(row.answer, row.time or now, sender=row.author),)
     if not row.confirmed:
         return Answer(parts, row.id, Source.FILE, vouched=True)
-    return Answer(parts, row.id, _SOURCES.get(row.source, Source.CHAT), vouched=row.vouched)
+    source = _SOURCES.get(row.source, Source.CHAT)
+    return Answer(parts, row.id, source, vouched=row.vouched, passing=row.passing, lasting=row.lasting)
 
 
 def _with_row(entry: Entry, row: Imported, now: datetime) -> Entry:

@@ -10,10 +10,13 @@ from markdown_it import MarkdownIt
 from adapters.history import open_history
 from bot.clock import local_now
 from bot.export import ExportedEntry, Format, exported, render
+from bot.importing import apply_sync
+from core.faq.freshness import staleness
 from core.group import Group
 from core.learning.curation import Curator
 from core.learning.imported import take_imported
 from core.learning.sync import plan
+from core.learning.undoing import UNDO_DEPTH
 from tests.chat import START
 from tests.entries import put
 
@@ -110,9 +113,37 @@ def test_a_data_file_reads_back_as_it_stood(tmp_path, format):
     group, copy, now = Group("g"), Group("copy"), local_now()
     put(group, "Hi all, the fee?", "=1+1\r\n  0571\x1b", "-how much", title="the fee?", time=now - timedelta(days=400))
     Curator(group, now).confirm(put(group, "Pets?", "Yes", time=now - timedelta(days=400)).id)
-    (file := tmp_path / f"faq.{format}").write_bytes(render(exported(group), format))
-    rows = list(open_history(file).events())
+    rows = read_back(group, tmp_path, format)
     assert plan(group, rows, now).changes == ()
     for row in rows:
         take_imported(copy, row, now)
     assert [(bool(entry.stale), entry.approved) for entry in exported(copy)] == [(True, False), (False, True)]
+
+
+def read_back(group, folder, format):
+    (file := folder / f"faq.{format}").write_bytes(render(exported(group), format))
+    return list(open_history(file).events())
+
+
+@pytest.mark.parametrize("format", [Format.CSV, Format.JSONL])
+def test_an_imported_export_expires_when_the_original_would(tmp_path, format):
+    group, copy, now = Group("g"), Group("copy"), local_now()
+    Curator(group, now).confirm(put(group, "Is the gym open?", "From today on", time=now - timedelta(days=5)).id)
+    entry = put(group, "Is the pool open?", "Closed for the moment", time=now)
+    group.faq.put(replace(entry, answer=replace(entry.answer, passing=True)))
+    put(group, "Pets?", "Yes", time=now)
+    for row in read_back(group, tmp_path, format):
+        take_imported(copy, row, now)
+    later = now + timedelta(days=5)
+    for one in (group, copy):
+        assert [bool(staleness(entry, later)) for entry in one.faq.entries.values()] == [False, True, False]
+
+
+def test_a_sync_is_undone_only_as_an_import_and_pushes_no_action_out(tmp_path):
+    group, now = Group("g"), local_now()
+    for number in range(UNDO_DEPTH):
+        Curator(group, now).confirm(put(group, f"Question {number}?", "Yes").id)
+    actions = group.undo.snapshot()
+    _, number = apply_sync(read_back(group, tmp_path, Format.JSONL)[1:], "faq.jsonl", group)
+    assert (len(group.faq.published()), group.undo.snapshot()) == (UNDO_DEPTH - 1, actions)
+    assert group.imports[number].can_undo(now)
