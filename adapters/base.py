@@ -39,6 +39,10 @@ class Private:
     text: str
     language: str = ""
     pressed_on: str | None = None
+    # These come with typed text: who typed it, and the id and text of the message that it replies to.
+    sender: str = ""
+    reply_to: str | None = None
+    replied_text: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +74,8 @@ class Outgoing:
     buttons: tuple[tuple[Button, ...], ...] = ()
     # A button under the message, where the platform has them. A press arrives as a ThumbedDown.
     dismiss_label: str = ""
+    # Makes the member's next message a reply to this one. It cannot go with buttons.
+    asks_for_reply: bool = False
     # Sent after the text, where the platform can.
     media: tuple[Media, ...] = ()
     # The pictures that are held, by source, for a platform that does not keep them.
@@ -86,6 +92,18 @@ class Finding:
 
 class SendFailed(Exception):
     """The message may or may not have arrived, so it is never sent again."""
+
+
+class Roster(Protocol):
+    """Who is in a group at this moment, on a platform with private chats. Such a chat has its member's id."""
+
+    async def current_admins(self, group: str) -> frozenset[str] | None:
+        """None where the platform cannot tell now."""
+        ...
+
+    async def is_member(self, group: str, member: str) -> bool:
+        """False where the platform cannot tell now."""
+        ...
 
 
 class Adapter(Protocol):

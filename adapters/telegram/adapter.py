@@ -12,6 +12,7 @@ from typing import Any
 from telegram import (
     Bot,
     ChatMember,
+    ForceReply,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
     InputMediaPhoto,
@@ -166,6 +167,7 @@ class TelegramAdapter(Sender):
             [InlineKeyboardButton(one.label, callback_data=one.data) for one in row]
             for row in buttons or message.buttons
         ]
+        markup = ForceReply() if message.asks_for_reply else InlineKeyboardMarkup(rows) if rows else None
         waited = 0.0
         while True:
             try:
@@ -173,7 +175,7 @@ class TelegramAdapter(Sender):
                     message.chat,
                     text,
                     entities=entities or None,
-                    reply_markup=InlineKeyboardMarkup(rows) if rows else None,
+                    reply_markup=markup,
                     link_preview_options=LinkPreviewOptions(is_disabled=True),
                     **_placement(message),
                 )
@@ -208,6 +210,17 @@ class TelegramAdapter(Sender):
 
     async def is_admin(self, group: str, member: str) -> bool:
         return member in await self._admins_of(group)
+
+    async def current_admins(self, group: str) -> frozenset[str] | None:
+        """Past the cache, since a bot that is no admin is not told of a demotion."""
+        with suppress(TelegramError, TimeoutError):
+            return await asyncio.wait_for(self._fetch_admins(group), TIMEOUT_SECONDS)
+        return None
+
+    async def is_member(self, group: str, member: str) -> bool:
+        with suppress(TelegramError, TimeoutError):
+            return is_present(await asyncio.wait_for(self._bot.get_chat_member(group, int(member)), TIMEOUT_SECONDS))
+        return False
 
     async def _admins_of(self, group: str) -> frozenset[str]:
         """An anonymous admin writes as the group itself."""

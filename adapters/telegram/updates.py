@@ -9,6 +9,7 @@ from telegram import Chat, ChatMember, ChatMemberUpdated, MessageReactionUpdated
 from adapters.base import BotAdded, BotRemoved, Event, Moved, Private
 from adapters.connection import skipping_unreadable
 from adapters.telegram.messages import MessageReader
+from adapters.telegram.text import read_entities
 from core.chat.events import Banned, Edited, Joined, Pinned, ThumbedDown, ThumbedUp
 from core.chat.message import Kind, Message
 
@@ -52,7 +53,7 @@ class UpdateReader:
     def _read(self, update: Update, admins: Set[str]) -> Iterator[Event]:
         chat = update.effective_chat
         if chat and chat.type == Chat.PRIVATE:
-            yield from _private(update, chat)
+            yield from _private(update, chat, self._me.username or "")
         elif not chat or chat.type not in GROUP_TYPES:
             return
         elif posted := update.message:
@@ -122,11 +123,14 @@ def _emojis(reactions: Sequence[ReactionType]) -> set[str]:
     return {one.emoji for one in reactions if isinstance(one, telegram.ReactionTypeEmoji)}
 
 
-def _private(update: Update, chat: Chat) -> Iterator[Event]:
+def _private(update: Update, chat: Chat, username: str) -> Iterator[Event]:
     if not (user := update.effective_user):
         return
     language = user.language_code or ""
     if (press := update.callback_query) and press.message and press.data:
         yield Private(str(chat.id), str(user.id), press.data, language, str(press.message.message_id))
-    elif update.message and update.message.text:
-        yield Private(str(chat.id), str(user.id), update.message.text, language)
+    elif (message := update.message) and message.text:
+        text = read_entities(message.text, message.entities, username).text
+        typed = Private(str(chat.id), str(user.id), text, language, sender=user.full_name)
+        target = message.reply_to_message
+        yield replace(typed, reply_to=str(target.message_id), replied_text=target.text or "") if target else typed

@@ -1,22 +1,17 @@
 """The chat commands. Each changes the group at most, and returns what to say."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from adapters.base import COMMENTS
-from bot.chat import curating, members
-from bot.chat.answers import QUESTION_LENGTH, listing
+from bot.chat import curating, lists, members
 from bot.chat.request import Request
-from bot.links import page_path
-from bot.wording import say, shortened
+from bot.wording import say
 from core.chat.commands import Command
 from core.chat.text import fold
 from core.group import Mode
 from core.loading import Models
-from core.pipeline import RELATED
 
 _ADMINS_ONLY = {Command.SAVE, Command.FIX, Command.DROP, Command.IGNORE, Command.MODE}
-_UNANSWERED_LISTED = 8
 _MODES = {mode.value: mode for mode in Mode} | {
     "自动": Mode.AUTO,
     "确定": Mode.SURE,
@@ -42,7 +37,10 @@ class Commands:
 
     def answer(self, request: Request) -> str | None:
         """A command that was missed is carried out, but it is too late to say so."""
-        text = self._carry_out(request)
+        try:
+            text = self._carry_out(request)
+        except lists.Unclear as unclear:
+            text = str(unclear)
         return None if request.message.missed else text
 
     def _carry_out(self, request: Request) -> str | None:
@@ -56,9 +54,9 @@ class Commands:
             return request.say("admins_only")
         match command:
             case Command.FAQ:
-                return self._faq(request, message.time)
+                return self._faq(request)
             case Command.UNANSWERED:
-                return _unanswered(request)
+                return lists.show(request, lists.unanswered(request.group, request.language))
             case Command.HELP:
                 return request.say("help")
             case Command.MODE:
@@ -68,24 +66,18 @@ class Commands:
             case Command.IGNORE:
                 return members.ignore(request)
             case Command.SAVE:
-                return curating.save(request, self.models.ranker)
+                return curating.save(request, self.models)
             case Command.FIX:
-                return curating.fix(request)
+                return curating.fix(request, self.models)
             case Command.DROP:
                 return curating.drop(request)
 
-    def _faq(self, request: Request, now: datetime) -> str:
-        faq, quoted = request.group.faq, request.quoted()
-        if query := request.argument or (quoted.text if quoted else ""):
-            entries = faq.search(self.models.matcher, query, RELATED)
-            heading = "closest" if entries else "nothing_close"
-        else:
-            entries = faq.published()[:RELATED]
-            heading = "most_asked" if entries else "no_entries"
-        blocks = [request.say(heading), *listing(entries, request.language, now)]
-        if self.public_url:
-            blocks.append(request.say("whole_faq", link=self.public_url + page_path(request.group)))
-        return "\n\n".join(blocks)
+    def _faq(self, request: Request) -> str:
+        quoted, now = request.quoted(), request.message.time
+        query = request.argument or (quoted.text if quoted else "")
+        return lists.show(
+            request, lists.closest(request.group, self.models, query, request.language, now, self.public_url)
+        )
 
     def _mode(self, request: Request) -> str:
         group, topic = request.group, request.message.topic
@@ -95,9 +87,3 @@ class Commands:
             return request.say("mode_now", mode=say(request.language, f"mode.{group.mode(topic, self.default_mode)}"))
         group.profile = replace(group.profile, modes=group.profile.modes | {topic: mode})
         return request.say("mode_topic" if topic else "mode_group", mode=say(request.language, f"mode.{mode}"))
-
-
-def _unanswered(request: Request) -> str:
-    entries = request.group.faq.unanswered()[:_UNANSWERED_LISTED]
-    lines = [f"{number}. {shortened(entry.question, QUESTION_LENGTH)}" for number, entry in enumerate(entries, 1)]
-    return "\n".join([request.say("unanswered" if entries else "none_unanswered"), *lines])

@@ -6,7 +6,7 @@ from functools import partial
 
 from adapters.base import Button, Outgoing, Private
 from bot.wording import say, shortened
-from core.chat.text import HAN, Language
+from core.chat.text import Language
 from core.faq.entry import Entry
 from core.group import Group
 from core.learning.curation import Curator, Outdated
@@ -23,8 +23,7 @@ class PrivateReview:
     def __init__(self, store: Store, platform: str, is_admin: Callable[[str, str], Awaitable[bool]]) -> None:
         self._store, self._platform, self._is_admin = store, platform, is_admin
 
-    async def answer(self, event: Private, now: datetime) -> Outgoing:
-        language: Language = "zh" if event.language.startswith("zh") or HAN.search(event.text) else "en"
+    async def answer(self, event: Private, language: Language, now: datetime) -> Outgoing:
         groups = await self._groups_to_review(event.member)
         note, after = "", ("", 0)
         if event.pressed_on and len(fields := event.text.split()) == 4 and fields[2].isdecimal():
@@ -39,10 +38,18 @@ class PrivateReview:
                 return Outgoing(chat=event.chat, text=note + card[0], buttons=card[1])
         return Outgoing(chat=event.chat, text=note + say(language, "review.finished" if after[0] else "review.empty"))
 
+    async def has_work_for(self, member: str) -> bool:
+        return bool(await self._groups_to_review(member))
+
     async def _groups_to_review(self, member: str) -> list[str]:
         """Asked at every press, since an admin can be demoted."""
         waiting = [s for s in await self._store.summaries() if s.in_review and s.profile.platform == self._platform]
         return sorted([s.id for s in waiting if s.profile.present and await self._is_admin(s.id, member)])
+
+
+def opening_data(group_id: str, entry_id: str) -> str:
+    """For a button that shows this entry's card, by skipping to it."""
+    return f"{_SKIP} {group_id} {int(entry_id) - 1} -"
 
 
 def _decide(action: str, entry_id: str, stamp: str, now: datetime, group: Group) -> bool:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import demo, doctor, importing, models, replay, run, stored
+from bot.cli import demo, digest, doctor, importing, models, replay, run, stored
 from bot.cli.options import Config
 from bot.cli.terminal import complain
 from core.errors import UserError
@@ -19,6 +19,7 @@ app.command()(importing.imports)
 app.command()(importing.undo)
 app.command()(stored.ask)
 app.command()(stored.groups)
+app.command()(digest.digest)
 app.command()(stored.export)
 app.command()(stored.link)
 app.command()(stored.timezone)

@@ -10,12 +10,12 @@ from functools import partial
 from typing import Any
 
 from adapters.base import BotAdded, BotRemoved, Event, Gap, Moved, Outgoing, Private
-from bot.chat.review import PrivateReview
 from bot.clock import local_now
 from bot.rates import RateLimit
 from bot.service.backfill import missed_messages
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
+from bot.service.private import PrivateChats
 from bot.service.tasks import with_retry
 from bot.service.workers import Workers
 from bot.wording import say
@@ -35,10 +35,12 @@ log = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, platform: Platform, store: Store, workers: Workers, outbox: Outbox) -> None:
+    def __init__(
+        self, platform: Platform, store: Store, workers: Workers, outbox: Outbox, private: PrivateChats
+    ) -> None:
         self._platform, self._store, self._workers, self._outbox = platform, store, workers, outbox
         self._inbox = Inbox(store.database)
-        self._review = PrivateReview(store, platform.name, platform.is_admin)
+        self._private = private
         self._private_rate = RateLimit(_PRIVATE_MESSAGES_A_MINUTE, 60)
         self._departures: dict[str, asyncio.Event] = {}
         self._moving = asyncio.Lock()
@@ -54,7 +56,7 @@ class Intake:
         for event in batch:
             if isinstance(event, Private):
                 if self._private_rate.allows(event.member):
-                    self._outbox.tasks.start("Reviewing", self._answer_privately(event))
+                    self._outbox.tasks.start("Answering in private", self._private.answer(event))
             elif isinstance(event, BotAdded) and event.group in moved_to:
                 continue
             elif not self._platform.admits(event.group):
@@ -158,9 +160,6 @@ class Intake:
             self._platform.served.add(event.new_group)
             log.info("%s: group %s goes on as %s", self._platform.name, event.group, event.new_group)
         self._platform.note_move(event.group, event.new_group)
-
-    async def _answer_privately(self, event: Private) -> None:
-        await self._outbox.send(self._platform.adapter, await self._review.answer(event, local_now()))
 
 
 def _set(group: Group, **changes: Any) -> None:

@@ -3,7 +3,7 @@
 import logging
 import time
 
-from adapters.base import Adapter
+from adapters.base import Adapter, Roster
 from adapters.connection import QUIET_SECONDS
 from adapters.settings import PlatformSettings
 from bot.chat.commands import menu
@@ -24,11 +24,14 @@ class Platform:
         settings: PlatformSettings,
         being_added_is_consent: bool = False,
         reuses_ids: bool = False,
+        roster: Roster | None = None,
     ) -> None:
         self.adapter, self.name = adapter, adapter.name
         self.admins = frozenset(settings.admins)
         self.served: set[str] = set()
         self.reuses_ids = reuses_ids
+        self._roster = roster
+        self.has_private_chats = roster is not None
         # The groups that have yet to be told what the bot keeps, and where that is not under way.
         self.owed_notice: set[str] = set()
         self._listed = set(settings.groups)
@@ -71,8 +74,18 @@ class Platform:
             self._refused.add(group_id)
             log.info("%s: ignoring group %s. To serve it, list it in %s.groups", self.name, group_id, self.name)
 
+    async def current_admins(self, group_id: str) -> frozenset[str] | None:
+        """With the operator's. None where the platform cannot tell now."""
+        own = await self._roster.current_admins(group_id) if self._roster else None
+        return None if own is None else own | self.admins
+
     async def is_admin(self, group_id: str, member: str) -> bool:
-        return group_id in self.served and (member in self.admins or await self.adapter.is_admin(group_id, member))
+        return group_id in self.served and (
+            member in self.admins or member in (await self.current_admins(group_id) or ())
+        )
+
+    async def is_member(self, group_id: str, member: str) -> bool:
+        return group_id in self.served and self._roster is not None and await self._roster.is_member(group_id, member)
 
     def note_backlog(self, is_read: bool) -> None:
         self._backlog_read = time.monotonic() if is_read else None
@@ -91,7 +104,7 @@ def configured_platforms(settings: Settings) -> list[Platform]:
         from adapters.telegram import TelegramAdapter
 
         adapter = TelegramAdapter(settings.telegram, menu())
-        platforms.append(Platform(adapter, settings.telegram, being_added_is_consent=True))
+        platforms.append(Platform(adapter, settings.telegram, being_added_is_consent=True, roster=adapter))
     if settings.wechat.endpoint or settings.wechat.token:
         from adapters.wechat import WeChatAdapter
 

@@ -7,9 +7,12 @@ from contextlib import asynccontextmanager
 
 from bot.chat.commands import Commands
 from bot.config import Settings
+from bot.service.digests import Digests
 from bot.service.intake import Intake
-from bot.service.outbox import Outbox
+from bot.service.listing_outbox import ListingOutbox
+from bot.service.outages import Outages
 from bot.service.platform import Platform
+from bot.service.private import PrivateChats
 from bot.service.tasks import Tasks
 from bot.service.upkeep import Upkeep
 from bot.service.workers import Workers
@@ -28,15 +31,16 @@ async def running(
     settings: Settings, store: Store, models: Models, platforms: Sequence[Platform]
 ) -> AsyncIterator[asyncio.Future[None]]:
     """Gives a future that fails once every platform has failed for good."""
-    outbox, upkeep, listeners = Outbox(store), Upkeep(store), Tasks()
-    workers = Workers(store, Commands(models, settings.mode, settings.web.public_url), settings.rules(), outbox, upkeep)
+    outbox, upkeep, listeners = ListingOutbox(store), Upkeep(store), Tasks()
+    commands = Commands(models, settings.mode, settings.web.public_url)
+    workers = Workers(store, commands, settings.rules(), outbox, upkeep)
     hopeless: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     alive = set(platforms)
 
     async def listen(platform: Platform) -> None:
         failure = UserError(f"{platform.name} stopped; the log above says why.")
         try:
-            await Intake(platform, store, workers, outbox).run()
+            await Intake(platform, store, workers, outbox, PrivateChats(platform, store, outbox, commands)).run()
         except UserError as error:
             failure = error
             if len(alive) > 1:
@@ -52,6 +56,9 @@ async def running(
         listeners.start("Erasing", upkeep.keep_erasing())
         for platform in platforms:
             listeners.start(platform.name, listen(platform))
+            if platform.has_private_chats:
+                listeners.start("Digests", Digests(platform, store, outbox, settings.zone).keep_sending())
+        listeners.start("Watching for outages", Outages(platforms, store, outbox).keep_watch())
         yield hopeless
     finally:
         hopeless.cancel()

@@ -10,6 +10,7 @@ from bot.web.forms import Posted, back_to, once, typed
 from bot.web.site import Admin, Visit
 from core.group import Group
 from core.learning.curation import Curator
+from core.learning.offers import set_apart
 
 router = APIRouter(prefix="/admin/{token}", include_in_schema=False)
 
@@ -53,6 +54,15 @@ async def review_several(visit: Admin, form: Posted) -> Response:
         return {"undo": undo_id, "left": left}
 
     return await curate(visit, form, review)
+
+
+@router.post("/apart/{entry_id}")
+async def another_question(visit: Admin, form: Posted, entry_id: str) -> Response:
+    def decline(curator: Curator, group: Group) -> dict[str, str]:
+        entry = curator.unchanged(entry_id, typed(form, "stamp"))
+        return {"undo": set_apart(group, entry, group.local(local_now()))}
+
+    return await curate(visit, form, decline)
 
 
 @router.post("/undo")

@@ -2,9 +2,12 @@
 
 from fastapi import APIRouter, Response
 
+from bot.clock import local_now
+from bot.digest import digest_of
+from bot.digest.text import period, sections, summary
 from bot.web import chart
-from bot.web.frame import admin_page, doubted, unspoken
-from bot.web.pages import Paged
+from bot.web.frame import admin_page, doubted, unspoken, without_answer
+from bot.web.pages import Paged, language_for
 from bot.web.recent import recent_actions
 from bot.web.site import Admin
 
@@ -23,6 +26,13 @@ async def queue(visit: Admin, page: int = 1) -> Response:
     return await admin_page(visit, "queue", tab="review", paged=Paged(waiting, page))
 
 
+@router.get("/digest")
+async def digest(visit: Admin) -> Response:
+    week, language = await visit.with_group(lambda group: digest_of(group, local_now())), language_for(visit.request)
+    parts = {"period": period(week), "summary": summary(week, language), "sections": list(sections(week, language))}
+    return await admin_page(visit, "digest", **parts)
+
+
 @router.get("/entries")
 async def entries(visit: Admin, q: str = "", page: int = 1) -> Response:
     return await admin_page(visit, "entries", query=q.strip(), paged=Paged(await visit.entries(q), page))
@@ -30,7 +40,7 @@ async def entries(visit: Admin, q: str = "", page: int = 1) -> Response:
 
 @router.get("/unanswered")
 async def unanswered(visit: Admin, page: int = 1) -> Response:
-    found = await visit.with_group(lambda group: group.faq.unanswered())
+    found = await visit.with_group(without_answer)
     return await admin_page(visit, "unanswered", paged=Paged(found, page))
 
 

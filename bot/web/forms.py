@@ -19,6 +19,7 @@ _FORMS_REMEMBERED = 2000
 _LISTS = (
     "",
     "/queue",
+    "/digest",
     "/entries",
     "/unanswered",
     "/doubts",

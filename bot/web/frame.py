@@ -22,7 +22,7 @@ async def admin_page(visit: Visit, template: str, status: int = 200, /, **values
         counts = {
             "review": len(group.faq.in_review()),
             "entries": len(group.faq.published()),
-            "unanswered": len(group.faq.unanswered()),
+            "unanswered": len(without_answer(group)),
             "doubts": len(doubted(group)),
             "unspoken": len(unspoken(group)),
         }
@@ -44,6 +44,11 @@ async def admin_page(visit: Visit, template: str, status: int = 200, /, **values
 def doubted(group: Group) -> list[Entry]:
     now = local_now()
     return [entry for entry in group.faq.published() if doubt(entry, now)]
+
+
+def without_answer(group: Group) -> list[tuple[Entry, Entry | None]]:
+    """First those that are offered as wordings, each with its published entry."""
+    return [*group.faq.offered_wordings(), *((entry, None) for entry in group.faq.unanswered())]
 
 
 def unspoken(group: Group) -> list[tuple[Reply, Entry | None]]:

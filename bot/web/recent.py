@@ -36,6 +36,8 @@ def recent_actions(group: Group) -> list[Action]:
 def _kind(before: Entry | None, after: Entry | None) -> str:
     if not after:
         return "rejected" if before and before.proposal and not before.answer else "deleted"
+    if before and before.like and not after.answer:
+        return "set_apart"
     if not (before and (before.answer or before.proposal)):
         return "added"
     if before.proposal and not after.proposal:

@@ -10,6 +10,7 @@ from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.faq.faq import Faq
 from core.faq.literal import digest
+from core.group.listings import Listing
 from core.group.records import RETENTION as RETENTION
 from core.group.records import Erasure, Import, ImportChange
 from core.group.records import Week as Week
@@ -48,6 +49,11 @@ class Profile:
     admin_token: str = ""
     # Empty for the instance's.
     timezone: str = ""
+    # Oldest first.
+    listings: tuple[Listing, ...] = ()
+    # When the weekly digest was last due, and a checksum of what waited for the admins in the last that they got.
+    digest_time: datetime | None = None
+    digest_backlog: str = ""
 
     def __post_init__(self) -> None:
         mend_text(self, "name")

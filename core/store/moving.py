@@ -25,7 +25,7 @@ def _adopt(new: Group, old: Group) -> None:
     new.erased_pairs.update(old.erased_pairs)
     new.erasures.update(old.erasures)
     new.weeks.update({**old.weeks, **new.weeks})
-    new.profile = replace(old.profile, former_id=old.id)
+    new.profile = replace(old.profile, former_id=old.id, listings=())
 
 
 def _retire(group: Group, new_id: str) -> None:

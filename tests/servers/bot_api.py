@@ -58,6 +58,8 @@ class BotApi(FarEnd):
         self.stalls = {}
         self._files, self._pins = {}, {}
         self._admins = defaultdict(set)
+        # By group.
+        self.members = defaultdict(set)
         self._gone = {}
         self._messages = {}
         self._message_ids = defaultdict(lambda: itertools.count(1))
@@ -171,6 +173,9 @@ class BotApi(FarEnd):
                     stall.wait(PATIENCE_SECONDS)
                 users = [{"id": admin, "is_bot": False, "first_name": "Admin"} for admin in self._admins[chat]]
                 return [chat_member(user, "administrator") for user in users]
+            case "getChatMember" if (user := int(parameters["user_id"])) != self.me["id"]:
+                status = "member" if user in self.members[chat] | self._admins[chat] else "left"
+                return chat_member({"id": user, "is_bot": False, "first_name": "Member"}, status)
             case "getChatMember":
                 return chat_member(self.me, "administrator" if self.me["id"] in self._admins[chat] else "member")
             case "setMyCommands":

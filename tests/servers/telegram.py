@@ -47,6 +47,7 @@ class TelegramServer(BotApi):
             thread = target.get("message_thread_id", int(reply_to))
             fields = {"message_thread_id": thread, **fields, "reply_to_message": target}
         message = self._post(group, {"from": self.user(sender), "date": int(time.time() - age), **fields})
+        self.members[group].add(message["from"]["id"])
         if not unseen:
             self.push(message=message)
         return str(message["message_id"])
@@ -69,8 +70,9 @@ class TelegramServer(BotApi):
         sender = {"from": ANONYMOUS_ADMIN, "sender_chat": self.chat(as_chat or group or self.group)}
         return self.say(text, group=group, **sender, **more)
 
-    def say_privately(self, text, sender="Alice", language="en"):
-        return self.say(text, group=self.member_id(sender), **{"from": self.user(sender, language_code=language)})
+    def say_privately(self, text, sender="Alice", language="en", **more):
+        user = self.user(sender, language_code=language)
+        return self.say(text, group=self.member_id(sender), **{"from": user}, **more)
 
     def press(self, sent, label, sender="Alice"):
         rows = sent.raw["reply_markup"]["inline_keyboard"]
@@ -107,6 +109,13 @@ class TelegramServer(BotApi):
     def make_admin(self, name, group=None):
         self._admins[group or self.group].add(int(self.member_id(name)))
         self.push(chat_member=self._change(group, self.user(name), "member", "creator"))
+
+    def leave(self, name, group=None):
+        """A bot that is no admin may hear nothing of this, or of a demotion."""
+        self.members[group or self.group].discard(int(self.member_id(name)))
+
+    def demote(self, name, group=None):
+        self._admins[group or self.group].discard(int(self.member_id(name)))
 
     def add_bot(self, group=None, admin=False):
         self._gone.pop(group or self.group, None)

@@ -21,4 +21,9 @@ UPDATE inbox SET stored = coalesce(strftime('%s', json_extract(doc, '$.time')), 
 UPDATE turns SET stored = time WHERE lane LIKE 'chat:%' AND time < stored;
 CREATE INDEX turns_by_age ON turns (stored);
 
+-- Those who have opened a private chat with the bot, by a digest of their id.
+CREATE TABLE subscribers (id TEXT PRIMARY KEY, since REAL NOT NULL, language TEXT NOT NULL, stopped INTEGER NOT NULL);
+-- The platforms that are down, once the admins have been told.
+CREATE TABLE outages (platform TEXT PRIMARY KEY);
+
 ALTER TABLE wording_keys DROP COLUMN words;

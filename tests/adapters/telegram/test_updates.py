@@ -238,7 +238,7 @@ async def test_the_bot_is_added_moved_and_removed(telegram, heard):
 async def test_a_private_chat_with_buttons(telegram, heard):
     ann = telegram.member_id("Ann")
     telegram.say_privately("/review", "Ann", language="zh-hans")
-    assert await heard.next() == Private(ann, ann, "/review", "zh-hans")
+    assert await heard.next() == Private(ann, ann, "/review", "zh-hans", sender="Ann")
     card = await heard.adapter.send(Outgoing(chat=ann, text="Keep?", buttons=((Button("Yes", "keep:1"),),)))
     telegram.press(telegram.sent[0], "Yes", "Ann")
     assert await heard.next() == Private(ann, ann, "keep:1", "", card)

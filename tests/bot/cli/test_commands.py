@@ -212,3 +212,11 @@ def test_the_settings_file_may_be_named_before_or_after_the_command(cli, tmp_pat
     (file := tmp_path / "other.yaml").write_text("windw: 3", "utf-8")
     complaints = {cli("--config", file, "groups", fails=True), cli("groups", "--config", file, fails=True)}
     assert complaints == {"There is no setting windw. Check its spelling and its indentation.\n"}
+
+
+def test_the_digest_is_printed_in_the_groups_language_or_the_one_given(cli, tmp_path):
+    (tmp_path / "faq.csv").write_text(f"question,answer\n{HOURS},八点半\n", encoding="utf-8")
+    cli("import", "faq.csv", "--group", "g")
+    assert f"新增或更新的问答：1 条\n1. {HOURS}\n→ 八点半" in cli("digest", "--group", "g")
+    assert "New entries and answers: 1" in cli("digest", "--group", "g", "--language", "en")
+    assert "no group" in cli("digest", "--group", "other", fails=True)

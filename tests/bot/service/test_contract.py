@@ -183,3 +183,18 @@ async def test_the_faq_outlasts_the_bots_removal(bot, server):
     server.remove_bot()
     await bot.eventually(lambda group: not group.profile.present)
     assert len(await bot.read(exported)) == 1
+
+
+async def test_a_lists_numbers_outlast_other_lists_and_a_restart(models, server):
+    async with live(models, server) as bot:
+        for number, pair in enumerate((f"{HOURS}|{HOURS_ANSWER}", f"{PHONE}|{PHONE_ANSWER}"), 1):
+            server.say(f"/收录 {pair}", "群主")
+            await until(lambda number=number: len(server.sent_with("已收录为")) == number)
+        server.say(f"/问答 {HOURS}", "小吴")
+        shown = await bot.hear(f"1. {HOURS}")
+        server.say(f"/问答 {PHONE}", "小郑")
+        await bot.hear(f"1. {PHONE}")
+        await bot.eventually(lambda group: all(listing.message_id for listing in group.profile.listings))
+    async with live(models, server) as bot:
+        server.say("/更正 1 九点上班", "群主", reply_to=shown.id)
+        assert HOURS in (await bot.hear("已更正")).text

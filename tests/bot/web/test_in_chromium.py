@@ -12,6 +12,7 @@ from tests.entries import pairs, wordings
 TABS = [
     "/",
     "/queue",
+    "/digest",
     "/entries",
     "/unanswered",
     "/doubts",
@@ -258,3 +259,21 @@ def test_typed_text_outlasts_a_restart_and_the_sending_of_another_form(page, sit
     click(page, "Publish", gym)
     click(page, "Send again")
     assert answer_to(site, "Is there a gym?") == "On the roof"
+
+
+def test_the_week_is_tended_from_its_digest(page, site):
+    known = site.put("Where do I get a new key?", "At the desk")
+    for question in ("Lost my key, what now?", "Where do I get a lock?"):
+        site.put(question, like=known.id)
+    site.put("Is there wifi?", held="Yes")
+    page.goto(f"{site.admin}/digest")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    click(page, "Approve", page.locator(".card", has_text="Is there wifi?"))
+    click(page, "Same question", page.locator(".card", has_text="Lost my key"))
+    expect(page.get_by_role("link", name="This week")).to_have_attribute("aria-current", "page")
+    page.goto(f"{site.admin}/unanswered")
+    click(page, "Another question")
+    expect(page.get_by_role("status")).to_contain_text("Kept as another question")
+    expect(page.locator(".card", has_text="a lock").get_by_role("textbox")).to_be_visible()
+    assert answer_to(site, "Is there wifi?") == "Yes"
+    assert answer_to(site, "Lost my key, what now?") == "At the desk"
