@@ -13,6 +13,7 @@ from core.faq.entry import Entry
 from core.faq.freshness import doubt
 from core.group import Group
 from core.group.reply import Reply
+from core.store.pictures import Pictures
 
 
 async def admin_page(visit: Visit, template: str, status: int = 200, /, **values: object) -> Response:
@@ -36,6 +37,7 @@ async def admin_page(visit: Visit, template: str, status: int = 200, /, **values
         "form_token": visit.form_token,
         "once": secrets.token_urlsafe(12),
         "tab": template,
+        "held_pictures": await Pictures(visit.site.store.database).ids(visit.group_id),
         "here": f"{visit.request.url.path.removeprefix(visit.base)}?{kept}",
     }
     return render(visit.request, template, status, **common | await visit.with_group(frame) | values)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from core.faq.entry import Entry
 from core.group import Group
+from core.store import pictures
 from core.store.store import Store
 
 
@@ -11,7 +12,7 @@ async def move_group(store: Store, old_id: str, new_id: str) -> None:
     """Its windows must be closed first. Each step can be done again, so a crash between them loses nothing."""
     old = await store.update(old_id, lambda group: group)
     if not old.profile.moved_to:
-        await store.update(new_id, lambda new: _adopt(new, old), create=True)
+        await store.update(new_id, lambda new: _adopt(new, old), create=True, also=[pictures.moved(old_id, new_id)])
         await store.update(old_id, lambda group: _retire(group, new_id))
     await store.clear(old_id)
 

@@ -159,7 +159,7 @@ class Store:
 
     async def _delete(self, group_id: str, tables: Sequence[str], then: str) -> None:
         async with self._locks[group_id], self.database.transaction() as connection:
-            for table in tables:
+            for table in (*tables, "pictures"):
                 await connection.execute(f"DELETE FROM {table} WHERE group_id = ?", [group_id])
             await connection.execute(then, [group_id])
 

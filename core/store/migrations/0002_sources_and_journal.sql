@@ -11,6 +11,15 @@ CREATE TABLE import_changes (group_id TEXT NOT NULL, id TEXT NOT NULL, time REAL
 CREATE TABLE erased_pairs (group_id TEXT NOT NULL, id TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
 CREATE TABLE erasures (group_id TEXT NOT NULL, id TEXT NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, id));
 
+-- `id` is the digest of `source`. A deleted picture's id waits in `dropped_pictures` until the backups have lost it too.
+CREATE TABLE pictures (group_id TEXT NOT NULL, source TEXT NOT NULL, id TEXT NOT NULL, data BLOB NOT NULL, PRIMARY KEY (group_id, source));
+CREATE INDEX pictures_by_id ON pictures (id);
+CREATE TABLE dropped_pictures (id TEXT PRIMARY KEY);
+CREATE TRIGGER picture_dropped AFTER DELETE ON pictures BEGIN INSERT OR IGNORE INTO dropped_pictures VALUES (old.id); END;
+CREATE INDEX entries_with_pictures ON entries (group_id) WHERE instr(doc, '"kind":"photo"');
+CREATE INDEX undo_with_pictures ON undo (group_id) WHERE instr(doc, '"kind":"photo"');
+CREATE INDEX import_changes_with_pictures ON import_changes (group_id) WHERE instr(doc, '"kind":"photo"');
+
 -- The ids, by table, that each of a group's latest revisions wrote, so that another process rereads only those.
 CREATE TABLE journal (group_id TEXT NOT NULL, revision INTEGER NOT NULL, doc TEXT NOT NULL, PRIMARY KEY (group_id, revision));
 
