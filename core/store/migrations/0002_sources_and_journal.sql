@@ -35,4 +35,7 @@ CREATE TABLE subscribers (id TEXT PRIMARY KEY, since REAL NOT NULL, language TEX
 -- The platforms that are down, once the admins have been told.
 CREATE TABLE outages (platform TEXT PRIMARY KEY);
 
+-- How many requests went to the LLM on each day.
+CREATE TABLE llm_requests (day TEXT PRIMARY KEY, count INTEGER NOT NULL);
+
 ALTER TABLE wording_keys DROP COLUMN words;
