@@ -1,11 +1,12 @@
-"""Each platform's section of config.yaml."""
+"""Each platform's section of config.yaml, and the LLM's."""
 
 import ipaddress
 import re
 from pathlib import Path
+from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, SecretStr, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 
 def is_loopback(host: str | None) -> bool:
@@ -38,12 +39,22 @@ def _require_address(address: str, example: str) -> str:
     return address
 
 
+def _fit_for_a_header(token: SecretStr) -> SecretStr:
+    text = token.get_secret_value().strip()
+    if not all("!" <= character <= "~" for character in text):
+        raise ValueError("may hold only ASCII letters, digits and punctuation; copy it again")
+    return SecretStr(text)
+
+
+Token = Annotated[SecretStr, AfterValidator(_fit_for_a_header)]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, hide_input_in_errors=True)
 
 
 class PlatformSettings(Section):
-    token: SecretStr = SecretStr("")
+    token: Token = SecretStr("")
     groups: list[str] = []
     # Members who count as admins of every group served, besides the platform's own.
     admins: list[str] = []
@@ -53,14 +64,6 @@ class PlatformSettings(Section):
     def _as_list(cls, ids: object) -> object:
         """A variable holds `1,2` or `["1", "2"]`, and one id may stand alone."""
         return re.findall(r"[^\s,，;\[\]\"']+", str(ids)) if isinstance(ids, str | int) else ids
-
-    @field_validator("token")
-    @classmethod
-    def _fits_a_header(cls, token: SecretStr) -> SecretStr:
-        text = token.get_secret_value().strip()
-        if not all("!" <= character <= "~" for character in text):
-            raise ValueError("may hold only ASCII letters, digits and punctuation; copy it again")
-        return SecretStr(text)
 
 
 class TelegramSettings(PlatformSettings):
@@ -113,3 +116,26 @@ class OneBotSettings(PlatformSettings):
         if "access_token=" in url or "@" in url:
             raise ValueError("must hold no token or password; set onebot.token")
         return url
+
+
+class LlmSettings(Section):
+    base_url: str = ""
+    model: str = ""
+    api_key: Token = SecretStr("")
+    daily_limit: int = Field(200, ge=0, le=10**9)
+    timeout_seconds: float = Field(10, gt=0, le=120)
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_http(cls, url: str) -> str:
+        if url:
+            require_url(url, ("http", "https"), "http://127.0.0.1:11434/v1")
+        if "?" in url or "@" in urlsplit(url).netloc:
+            raise ValueError("must hold no key or password; set llm.api_key")
+        return url.strip().rstrip("/").removesuffix("/chat/completions")
+
+    @model_validator(mode="after")
+    def _names_a_model(self) -> Self:
+        if self.base_url and not self.model:
+            raise ValueError("llm.base_url needs llm.model beside it")
+        return self

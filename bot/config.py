@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from adapters.settings import OneBotSettings, Section, TelegramSettings, WeChatSettings, require_url
+from adapters.settings import LlmSettings, OneBotSettings, Section, TelegramSettings, WeChatSettings, require_url
 from core.errors import UserError
 from core.group import Mode
 from core.group.zones import zone_named
@@ -66,6 +66,7 @@ class Settings(BaseSettings):
     wechat: WeChatSettings = WeChatSettings()
     onebot: OneBotSettings = OneBotSettings()
     web: WebSettings = WebSettings()
+    llm: LlmSettings = LlmSettings()
     models: ModelSettings = ModelSettings()
 
     @field_validator("timezone")

@@ -9,6 +9,7 @@ from functools import partial
 from core.group import Group
 from core.group.records import Erasure
 from core.learning.withdrawal import forget
+from core.sharing import stop_sharing
 from core.store.backup import backups_lock, backups_of, remove_unfinished_backups
 from core.store.database import Damaged
 from core.store.ids import note_deletion
@@ -47,6 +48,7 @@ async def delete_group(store: Store, group_id: str) -> bool:
     ids = await _ids_of(store, group_id)
 
     async def delete_in(one: Store) -> None:
+        await stop_sharing(one, group_id)
         for known_as in ids:
             await one.delete(known_as)
 

@@ -13,6 +13,7 @@ from core.matcher.networks import Retriever, Verifier
 from core.matcher.verified import Matcher
 from core.models import base
 from core.models.weights import SHIPPED
+from core.opinions.consulting import Consultant
 from core.paper import RankerName, RecognizerName
 from core.ranker import Ranker
 from core.ranker.learned import LearnedRanker
@@ -49,6 +50,8 @@ class Models:
     recognizer: Recognizer
     ranker: Ranker
     matcher: Matcher
+    # Where the operator has named an LLM.
+    consultant: Consultant | None = None
 
 
 def load_models(settings: ModelSettings) -> Models:

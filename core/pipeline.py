@@ -15,10 +15,12 @@ from core.learning.closed import learn
 from core.learning.corrections import heed_reply_to_answer
 from core.learning.notices import heed_statement
 from core.loading import Models
+from core.opinions import Opinions
+from core.opinions.doubts import reconsidered_pair
 from core.outcomes import Asked, Closed, Outcome
 from core.ranker import Status, Verdict
 from core.recognizer import Prediction
-from core.replies import feedback, speaking
+from core.replies import feedback, finding, shared, speaking
 from core.windows.asking import Asking, extended, opened
 from core.windows.timers import GIVE_UP, due
 from core.windows.window import Window, answered_at_once, follows_on, joined, may_continue
@@ -45,9 +47,9 @@ class Rules:
 
 
 class Pipeline:
-    def __init__(self, group: Group, models: Models, rules: Rules) -> None:
+    def __init__(self, group: Group, models: Models, rules: Rules, opinions: Opinions | None = None) -> None:
         self.outcomes: list[Outcome] = []
-        self._group, self._models, self._rules = group, models, rules
+        self._group, self._models, self._rules, self._opinions = group, models, rules, opinions
 
     def take(self, event: ChatEvent) -> None:
         group, models, blocked = self._group, self._models, self._rules.blocked_words
@@ -115,9 +117,9 @@ class Pipeline:
         if not turn.text or intake.is_for_another_bot(turn):
             return Prediction()
         prediction = self._models.recognizer.recognize(turn, before)
-        if speaking.repeats_word_for_word(self._group, turn.text):
+        if finding.repeats_word_for_word(self._group, turn.text):
             return replace(prediction, is_question=True, continues=False)
-        return replace(prediction, is_question=speaking.asks(self._group, self._models, turn.text, prediction))
+        return replace(prediction, is_question=finding.asks(self._group, self._models, turn.text, prediction))
 
     def _extend_windows(self, turn: Turn, lane: str, prediction: Prediction) -> bool:
         """Returns whether the turn goes on with an open question."""
@@ -140,8 +142,9 @@ class Pipeline:
         group.put_asking(replace(opened(head, lead_in, before, lane), reply_due=self._reply_due(head)))
         group.count(head.message.time, questions=1)
         text = joined([*lead_in, head])
-        related = () if self._rules.importing else tuple(group.faq.search(self._models.matcher, text, RELATED))
-        self.outcomes.append(Asked(group.id, head, prediction, related))
+        matcher, now = self._models.matcher, head.message.time
+        related = [] if self._rules.importing else shared.search(group, matcher, text, RELATED, now)
+        self.outcomes.append(Asked(group.id, head, prediction, tuple(related)))
 
     def _close_if_full(self, asking: Asking) -> None:
         """A window on which the bot may still speak waits for that, so as to see who helps meanwhile."""
@@ -156,13 +159,19 @@ class Pipeline:
             return
         if window := group.window(asking):
             window = window.with_first(room - len(asking.parts) + asking.parts.index(asking.id) + 1)
-            verdict = self._models.ranker.rank(window)
+            verdict = self._verdict(asking, window)
             if not only_if_sure or verdict.status is Status.PUBLISHED or verdict.undone:
                 self._learn(asking, window, verdict)
         elif not only_if_sure and asking.judged is None:
             self.outcomes.append(
                 Closed(group.id, asking.id, "", (), (), Status.DROPPED, 0, "the question is withdrawn")
             )
+
+    def _verdict(self, asking: Asking, window: Window) -> Verdict:
+        verdict = self._models.ranker.rank(window)
+        if self._opinions and not asking.answer:
+            return reconsidered_pair(self._group, self._models, self._opinions, window, verdict)
+        return verdict
 
     def _take_late_reply(self, turn: Turn) -> None:
         """A turn that quotes an answer, or a question whose window has closed."""
@@ -175,14 +184,18 @@ class Pipeline:
         asking = replace(asking, before=(), candidates=(*asking.candidates[: self._rules.size], turn.id))
         if window := group.window(asking):
             answer = [other for other in window.candidates if other.id in asking.answer]
-            verdict = self._models.ranker.rank(answered_at_once(window, answer, turn))
+            verdict = self._verdict(asking, answered_at_once(window, answer, turn))
             if turn.id in verdict.answer and verdict.status is not Status.DROPPED:
                 passed_over = ((other.id, 0.0) for other in window.candidates if other.id not in dict(verdict.ranking))
                 self._learn(asking, window, replace(verdict, ranking=(*verdict.ranking, *passed_over)))
 
     def _learn(self, asking: Asking, window: Window, verdict: Verdict) -> None:
-        group = self._group
-        status, reason = learn(group, self._models, asking, window, verdict)
+        group, models = self._group, self._models
+        is_unanswered = verdict.status is Status.DROPPED and not asking.answer
+        if is_unanswered and finding.is_answered_by_sharing(group, models.matcher, asking.id, window.text, asking.time):
+            status, reason = Status.DROPPED, "a repeat of a shared entry, with no new answer"
+        else:
+            status, reason = learn(group, models, asking, window, verdict)
         group.put_asking(asking := replace(group.askings[asking.id], judged=asking.turns_seen))
         ranking = tuple((group.turns[turn_id].turn, score) for turn_id, score in verdict.ranking)
         answer = asking.answer if asking.answer and status is Status.PUBLISHED else verdict.answer
@@ -195,7 +208,8 @@ class Pipeline:
         group.put_asking(asking := replace(asking, reply_due=None, hint_due=None))
         if window := group.window(asking):
             manners = self._rules.manners(group, window.head.message.topic)
-            self.outcomes.append(speaking.consider(group, self._models, asking, window, manners, now, is_hint))
+            outcome = speaking.consider(group, self._models, asking, window, manners, now, is_hint, self._opinions)
+            self.outcomes.append(outcome)
         self._close_if_full(group.askings[asking.id])
 
     def _reply_due(self, turn: Turn) -> datetime | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
@@ -18,6 +19,8 @@ from core.learning.imported import take_imported
 from core.learning.withdrawal import without_forgotten
 from core.loading import Models
 from core.lookahead import read_ahead
+from core.opinions import Opinions
+from core.opinions.consulting import update_with_opinions
 from core.outcomes import Outcome
 from core.pipeline import Pipeline, Rules
 from core.recovery import FailsAlone, take_alone
@@ -28,6 +31,8 @@ _BATCH = 256
 _BATCHES_AHEAD = 2
 # A running bot waits for one commit of an import into its group.
 _BESIDE_THE_BOT = 32
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -75,6 +80,8 @@ async def take_log(
 
     Without an `importer`, the messages keep the log's own ids.
     """
+    if models.consultant and not models.consultant.llm.is_local:
+        log.warning("llm: not used for a file, since it is on another machine and nobody in a file can be told")
     waiting: dict[str, list[Imported]] = {}
     for pair in preloaded:
         waiting.setdefault(pair.group, []).append(replace(pair, time=None))
@@ -123,9 +130,11 @@ class _Run:
                 yield batch
 
     async def take(self, batch: _Batch, last: bool = False) -> AsyncIterator[Step]:
-        commit = partial(
-            self.store.update, batch.group, partial(self._take, batch, last), create=True, events=batch.chat
-        )
+        async def commit() -> Step:
+            update = partial(self.store.update, batch.group, create=True, events=batch.chat)
+            change = partial(self._take, batch, last)
+            return await update_with_opinions(self.models.consultant, self.store.database, update, change, live=False)
+
         try:
             alone = len(batch.events) <= 1
             steps = [await (take_alone(self.store, self.models, batch.group, commit) if alone else commit())]
@@ -151,7 +160,7 @@ class _Run:
             read_ahead(self.models, events, self.rules.importing)
         return batches
 
-    def _take(self, batch: _Batch, last: bool, group: Group) -> Step:
+    def _take(self, batch: _Batch, last: bool, group: Group, opinions: Opinions | None) -> Step:
         chat = [in_zone(event, group.zone) for event in batch.chat]
         ids = [event.id for event in chat if isinstance(event, Message)]
         new = len(set(ids) - group.seen.keys())
@@ -162,7 +171,7 @@ class _Run:
                 pair = without_forgotten(group, in_zone(line, group.zone))
                 is_new = bool(pair and take_imported(group, pair, group.local(self.now)))
                 step.new_pairs, step.known_pairs = step.new_pairs + is_new, step.known_pairs + (not is_new)
-            pipeline = Pipeline(group, self.models, self.rules)
+            pipeline = Pipeline(group, self.models, self.rules, opinions)
             for event in chat:
                 pipeline.take(event)
             if last:

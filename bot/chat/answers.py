@@ -7,6 +7,7 @@ from bot.wording import say, shortened
 from core.chat.text import Language, language_of
 from core.faq.entry import Entry, Source
 from core.faq.freshness import staleness
+from core.group.shared import is_shared
 from core.outcomes import Answered
 
 QUESTION_LENGTH = 200
@@ -20,11 +21,14 @@ def reply_text(answered: Answered) -> str:
     language, entry = language_of(answered.reply.question), answered.entry
     assert entry.answer
     author, date = shortened(entry.answer.author.replace("`", "'"), _NAME_LENGTH), entry.answer.time.date()
-    hint = answered.reply.hint
-    if entry.answer.source is Source.NOTICE:
+    hint, question = answered.reply.hint, shortened(entry.question, QUESTION_LENGTH)
+    if is_shared(entry.id):
+        asked = say(language, "reply.maybe" if hint else "reply.asked_before", question=question)
+        lines = [say(language, "reply.maybe_shared" if hint and entry.is_passage else "reply.shared", date=date)]
+        lines = lines if entry.is_passage else [asked, *lines]
+    elif entry.answer.source is Source.NOTICE:
         lines = [say(language, "reply.maybe_notice" if hint else "reply.from_notice", date=date)]
     else:
-        question = shortened(entry.question, QUESTION_LENGTH)
         lines = [
             say(language, "reply.maybe" if hint else "reply.asked_before", question=question),
             say(language, "reply.answered_by" if author else "reply.answered", author=author, date=date),
@@ -42,6 +46,8 @@ def listing(entries: Sequence[Entry], language: Language, now: datetime) -> list
     for number, entry in enumerate(entries, 1):
         assert entry.answer
         notes = [str(entry.answer.time.date())]
+        if is_shared(entry.id):
+            notes.append(say(language, "reply.is_shared"))
         if staleness(entry, now):
             notes.append(say(language, "chat.maybe_outdated"))
         answer = entry.answer.text

@@ -7,7 +7,7 @@ from bot.chat import curating, lists, members
 from bot.chat.request import Request
 from bot.wording import say
 from core.chat.commands import Command
-from core.chat.text import fold
+from core.chat.text import Language, fold
 from core.group import Mode
 from core.loading import Models
 
@@ -43,6 +43,11 @@ class Commands:
             text = str(unclear)
         return None if request.message.missed else text
 
+    def llm_note(self, language: Language) -> str:
+        """The end of /help."""
+        consultant = self.models.consultant
+        return "\n\n" + say(language, "llm.help", destination=consultant.llm.destination) if consultant else ""
+
     def _carry_out(self, request: Request) -> str | None:
         message, command = request.message, request.command
         listening = request.group.mode(message.topic, self.default_mode) is Mode.LISTEN
@@ -58,7 +63,7 @@ class Commands:
             case Command.UNANSWERED:
                 return lists.show(request, lists.unanswered(request.group, request.language))
             case Command.HELP:
-                return request.say("help")
+                return request.say("help") + self.llm_note(request.language)
             case Command.MODE:
                 return self._mode(request)
             case Command.FORGET:

@@ -7,17 +7,20 @@ from datetime import datetime
 from bot.chat import lists
 from bot.chat.answers import QUESTION_LENGTH
 from bot.chat.request import Request
-from bot.wording import shortened
+from bot.wording import say, shortened
 from core.chat.mentions import CODE
 from core.chat.message import MAX_TEXT_LENGTH
 from core.faq.entry import Answer, Entry, Excerpt, Source, Wording
 from core.group import Group
 from core.group.listings import Listing
+from core.group.reply import Reply
+from core.group.shared import is_shared
 from core.learning import withdrawal
 from core.learning.curation import Curator
 from core.learning.titles import wording_of
 from core.loading import Models
 from core.ranker import Ranker
+from core.replies.feedback import reply_by_message
 from core.windows.window import Window
 
 # Chinese keyboards also give the character 丨. Two bars are an "or".
@@ -81,10 +84,15 @@ def fix(request: Request, models: Models) -> str:
     if entry := request.entry():
         curator.edit(entry.id, answer)
         return _naming(request, "fixed", entry.question)
-    if (asking := group.asking_with(request.message.reply_to)) and (window := group.window(asking)):
+    shared = _shared_reply(request)
+    if (asking := group.asking_with(shared.asking if shared else request.message.reply_to)) and (
+        window := group.window(asking)
+    ):
         question = wording_of(models.reader, window.parts)
         curator.add(question, Answer((answer,), asking.id, Source.ADMIN), asking.entry)
         return _naming(request, "saved", question.text)
+    if shared:
+        return say(request.language, "reply.not_ours")
     return request.say("which_list" if numbered and numbered[1] else "fix_how")
 
 
@@ -98,6 +106,8 @@ def drop(request: Request) -> str:
         return "\n".join(_naming(request, "dropped", one.question) for one in entries)
     if replied:
         return request.say("drop_how")
+    if _shared_reply(request):
+        return say(request.language, "reply.not_ours")
     entry, quoted = request.entry(), request.quoted()
     if entry:
         drop_entry(group, entry, now)
@@ -113,6 +123,12 @@ def drop_entry(group: Group, entry: Entry, now: datetime) -> str:
     for turn in group.turns_of([said.id for said in entry.shown_messages]):
         group.replace_turn(withdrawal.blank_turn(turn.message))
     return Curator(group, now).delete(entry.id)
+
+
+def _shared_reply(request: Request) -> Reply | None:
+    """The quoted reply, if it gave a shared entry."""
+    reply = reply_by_message(request.group, request.message.reply_to)
+    return reply if reply and is_shared(reply.entry) else None
 
 
 def _answer_item(request: Request, shown: Listing | None, number: int, answer: Excerpt) -> str:

@@ -13,8 +13,10 @@ from core.chat.text import Language
 from core.faq.entry import Entry
 from core.group import Group, member_key
 from core.group.listings import Listing, listing_in_view, openings_of, version, with_listing
+from core.group.shared import is_shared
 from core.loading import Models
 from core.pipeline import RELATED
+from core.replies import shared
 
 _UNANSWERED_LISTED = 8
 _NUMBER = r"[#＃第]?\s*(\d{1,2})(?!\d)\s*?[条條项項]?"
@@ -36,10 +38,10 @@ class Shown:
 def closest(group: Group, models: Models, query: str, language: Language, now: datetime, public_url: str) -> Shown:
     """Without a query, the most asked."""
     if query:
-        entries = group.faq.search(models.matcher, query, RELATED)
+        entries = shared.search(group, models.matcher, query, RELATED, now)
         heading = "closest" if entries else "nothing_close"
     else:
-        entries = group.faq.published()[:RELATED]
+        entries = shared.most_asked(group, models.matcher, RELATED, now)
         heading = "most_asked" if entries else "no_entries"
     blocks = [say(language, f"chat.{heading}"), *listing(entries, language, now)]
     if public_url:
@@ -109,6 +111,8 @@ def entry_at(request: Request, shown: Listing | None, number: int) -> Entry:
     if not 1 <= number <= len(shown.items):
         raise Unclear(request.say("no_such_number", number=number, last=len(shown.items)))
     entry_id = list(shown.items)[number - 1]
+    if is_shared(entry_id):
+        raise Unclear(say(request.language, "reply.not_ours"))
     entry = request.group.faq.entries.get(entry_id)
     if entry is None or version(entry) != shown.items[entry_id]:
         raise Unclear(request.say("item_changed" if entry else "item_gone", number=number))

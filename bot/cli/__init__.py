@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import demo, digest, doctor, importing, models, replay, run, stored
+from bot.cli import demo, digest, doctor, importing, models, replay, run, share, stored
 from bot.cli.options import Config
 from bot.cli.terminal import complain
 from core.errors import UserError
@@ -22,6 +22,7 @@ app.command()(stored.groups)
 app.command()(digest.digest)
 app.command()(stored.export)
 app.command()(stored.link)
+app.command()(share.share)
 app.command()(stored.timezone)
 app.command()(stored.delete)
 app.command()(doctor.doctor)

@@ -16,11 +16,13 @@ from bot.service.platform import configured_platforms
 from core.chat.message import Message
 from core.chat.turn import make_turn
 from core.errors import UserError
+from core.opinions import Candidate, NoOpinion, Prompt, Task
 from core.store import damage
 from core.store.backup import backups_of
 
 _LEAST_FREE_BYTES = 200 * 2**20
 _ROWS_NAMED = 5
+_PLAIN_CHOICE = Prompt(Task.PAIR, "When does the office open?", (Candidate("haha"), Candidate("It opens at 8:30.")))
 
 
 def doctor(
@@ -29,7 +31,7 @@ def doctor(
     ] = False,
     config: Config = None,
 ) -> None:
-    """Check the settings, models, database and platforms, and list each platform's group ids."""
+    """Check the settings, models, database, platforms and LLM, and list each platform's group ids."""
     settings = load_settings(config)
     file = config or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
     show(f"✓ settings: {f'read from {file}' if file else 'no config.yaml here; variables and defaults apply'}", "green")
@@ -39,7 +41,12 @@ def doctor(
 
 async def _examine(settings: Settings, repair: bool) -> bool:
     healthy = True
-    checks = {"database": _database(settings, repair), "platforms": _platforms(settings), "models": _models(settings)}
+    checks = {
+        "database": _database(settings, repair),
+        "platforms": _platforms(settings),
+        "models": _models(settings),
+        "llm": _llm(settings),
+    }
     for part, check in checks.items():
         try:
             async for name, finding in check:
@@ -84,3 +91,19 @@ async def _models(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
     if not ready_models(settings).recognizer.recognize(make_turn(question, []), []).is_question:
         raise UserError("They load, but miss a plain question. Install groupfaq again, or unset models.weights.")
     yield "models", Finding(True, "loaded, and they know a question")
+
+
+async def _llm(settings: Settings) -> AsyncIterator[tuple[str, Finding]]:
+    """It sends a made-up question, and no chat."""
+    if not settings.llm.base_url:
+        return
+    from adapters.llm import LlmClient
+
+    llm = LlmClient(settings.llm)
+    try:
+        choice = await llm.choose(_PLAIN_CHOICE)
+    except NoOpinion as failure:
+        raise UserError(f"{failure}.") from None
+    if choice != len(_PLAIN_CHOICE.candidates):
+        raise UserError(f"{llm.destination} misses the answer to a plain question. Try a larger model.")
+    yield "llm", Finding(True, f"{llm.destination} answers, and gets up to {settings.llm.daily_limit:,} requests a day")

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,11 +23,14 @@ from core.chat.printable import printable
 from core.erasing import delete_group
 from core.errors import UserError
 from core.group import Group
+from core.group.shared import is_shared
 from core.group.zones import zone_named
 from core.pipeline import RELATED
+from core.replies.shared import search
 from core.replies.speaking import unasked_verdict
+from core.sharing import sources_of
 from core.store.backup import back_up, backups_folder, backups_lock, ensure_database, written_whole
-from core.store.store import Summary
+from core.store.store import Store, Summary
 
 Result = TypeVar("Result")
 
@@ -40,16 +43,16 @@ def ask(
     """Search a group's FAQ, and say whether the bot would answer this unasked."""
     settings, question = load_settings(config), " ".join(text)
     chosen = _with_group(settings, group, lambda found: found)
-    models = ready_models(settings)
-    entries = chosen.faq.search(models.matcher, question, RELATED)
+    models, now = ready_models(settings), chosen.local(local_now())
+    entries = search(chosen, models.matcher, question, RELATED, now)
     for entry in entries:
         show_entry(entry)
+        if is_shared(entry.id):
+            show("from a shared FAQ", "dim", 3)
         show()
     if not entries:
         show("No entry is close to that.")
-    would_reply, reason = unasked_verdict(
-        chosen, models, question, settings.rules().manners(chosen), chosen.local(local_now())
-    )
+    would_reply, reason = unasked_verdict(chosen, models, question, settings.rules().manners(chosen), now)
     show(f"Unasked, the bot would {'reply' if would_reply else 'stay silent'}: {reason}", "cyan")
     show_matches(
         (chosen.faq.entries[match.entry], match) for match in chosen.faq.match(models.matcher, question).closest
@@ -58,7 +61,8 @@ def ask(
 
 def groups(config: Config = None) -> None:
     """List the stored groups."""
-    summaries = _summaries(load_settings(config))
+    settings = load_settings(config)
+    summaries, profiles = _summaries(settings), _with_store(settings, Store.profiles)
     if not summaries:
         show("No groups yet. Add the bot to one and start `groupfaq run`, or use `groupfaq import`.")
         return
@@ -69,6 +73,9 @@ def groups(config: Config = None) -> None:
         counts = (f"{count:,}" for count in (one.published, one.in_review, one.unanswered))
         table.add_row(safe(one.id), safe(one.profile.name), source, *counts)
     out.print(table, soft_wrap=False)
+    for one in summaries:
+        if sources := sources_of(one.profile, profiles):
+            show(f"{one.id} is also answered from {', '.join(sources)}")
 
 
 def export(
@@ -177,16 +184,19 @@ async def _delete(settings: Settings, name: str, is_sure: bool) -> None:
 
 
 def _summaries(settings: Settings) -> list[Summary]:
-    async def read() -> list[Summary]:
-        async with stored(settings) as store:
-            return await store.summaries()
-
-    return asyncio.run(read())
+    return _with_store(settings, Store.summaries)
 
 
 def _with_group(settings: Settings, name: str, use: Callable[[Group], Result]) -> Result:
-    async def update() -> Result:
-        async with stored(settings) as store:
-            return await store.update(await find_group(store, name), use)
+    async def update(store: Store) -> Result:
+        return await store.update(await find_group(store, name), use)
 
-    return asyncio.run(update())
+    return _with_store(settings, update)
+
+
+def _with_store(settings: Settings, use: Callable[[Store], Awaitable[Result]]) -> Result:
+    async def opened() -> Result:
+        async with stored(settings) as store:
+            return await use(store)
+
+    return asyncio.run(opened())

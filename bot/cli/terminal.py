@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -12,6 +13,7 @@ from bot.config import Settings
 from core.chat.printable import printable
 from core.loading import Models, load_models
 from core.models.base import TOKENIZER_FILE, WEIGHTS_FILE
+from core.opinions.consulting import Consultant
 
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 err = Console(highlight=False, markup=False, emoji=False, soft_wrap=True, stderr=True)
@@ -60,4 +62,9 @@ def ready_models(settings: Settings) -> Models:
             err.print(f"Downloading {file} of {base.name}, once.")
         base.fetch(file)
     with err.status("Loading the models"):
-        return load_models(settings.models)
+        models = load_models(settings.models)
+    if not settings.llm.base_url:
+        return models
+    from adapters.llm import LlmClient
+
+    return replace(models, consultant=Consultant(LlmClient(settings.llm), settings.llm.daily_limit))

@@ -10,11 +10,15 @@ from bot.chat.commands import Commands
 from bot.chat.request import Request
 from bot.wording import say
 from core.chat.events import ChatEvent
-from core.chat.message import Message
+from core.chat.message import Media, Message
 from core.chat.text import language_of
 from core.chat.turn import Turn
 from core.group import CHAT_LANES, Group
+from core.group.listings import openings_of
+from core.group.shared import is_shared
+from core.learning.pictures import pictures_to_hold
 from core.loading import Models
+from core.opinions import Opinions
 from core.outcomes import Answered, Outcome, Retracted
 from core.pipeline import Pipeline, Rules
 from core.replies.feedback import is_feedback
@@ -38,13 +42,20 @@ class Effects:
     deliveries: list[Delivery] = field(default_factory=list)
     retractions: list[str] = field(default_factory=list)
     next_due: datetime | None = None
+    pictures: list[Media] = field(default_factory=list)
 
 
 def take_batch(
-    commands: Commands, rules: Rules, events: Sequence[ChatEvent], now: datetime | None, last: bool, group: Group
+    commands: Commands,
+    rules: Rules,
+    events: Sequence[ChatEvent],
+    now: datetime | None,
+    last: bool,
+    group: Group,
+    opinions: Opinions | None = None,
 ) -> Effects:
     """Silence counts only after the `last` waiting batch, and up to `now`, which is None while a backlog is unread."""
-    effects, pipeline = Effects(), Pipeline(group, commands.models, rules)
+    effects, pipeline = Effects(), Pipeline(group, commands.models, rules, opinions)
     for event in events:
         is_new = isinstance(event, Message) and event.id not in group.seen
         pipeline.take(event)
@@ -59,6 +70,7 @@ def take_batch(
     group.faq.refresh(commands.models.matcher)
     live = (asking for asking in group.open_askings() if asking.lane.startswith(CHAT_LANES))
     effects.next_due = min(map(due, live), default=None)
+    effects.pictures = pictures_to_hold(group)
     return effects if group.profile.present else Effects()
 
 
@@ -85,9 +97,11 @@ def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:
         elif isinstance(outcome, Answered) and outcome.reply.spoken:
             reply, text = outcome.reply, reply_text(outcome)
             # The very event that made the reply due may have recalled its question or its answer.
-            entry, question = group.faq.entries.get(reply.entry), group.turn(reply.asking)
+            entry, question = group.entry(reply.entry), group.turn(reply.asking)
             if entry and entry.answer and question and question.text:
-                group.replies[reply.asking] = replace(group.replies[reply.asking], text=text)
+                noted = group.replies[reply.asking]
+                noted = replace(noted, openings=openings_of(text)) if is_shared(entry.id) else replace(noted, text=text)
+                group.replies[reply.asking] = noted
                 outgoing = Outgoing(chat=group.id, text=text, topic=reply.topic, reply_to=reply.asking)
                 dismiss = say(language_of(reply.question), "reply.dismiss")
                 outgoing = replace(outgoing, media=entry.answer.media, dismiss_label=dismiss)

@@ -23,6 +23,7 @@ from bot.wording import say, shortened
 from core.chat.commands import Command, parse_command
 from core.chat.text import HAN, Language, fold
 from core.group import Group, Mode
+from core.group.shared import is_shared
 from core.learning.curation import Outdated
 from core.store.store import Store, UnknownGroup
 from core.store.subscribers import Subscriber, Subscribers
@@ -64,7 +65,7 @@ class PrivateChats:
         elif not command and not digest and event.replied_text.startswith(PROMPT):
             await self._take_answer(event, who)
         elif command is Command.HELP:
-            await self._say_and_offer_review(event, who, "help")
+            await self._say_and_offer_review(event, who, "help", self._commands.llm_note(who.language))
         elif command not in (None, Command.FAQ, Command.UNANSWERED):
             await self._say(who, "in_the_group")
         elif not self._searches.allows(who.member):
@@ -149,6 +150,7 @@ class PrivateChats:
         rows = tuple(
             tuple(entry_button(action, group.id, entry, language, number) for action in actions)
             for number, entry in enumerate(shown.entries if is_admin else (), 1)
+            if not is_shared(entry.id)
         )
         text = f"📋 {shortened(group.profile.name or group.id, _NAME_LENGTH)}\n{shown.text}"
         return Outgoing(chat=who.member, text=text, buttons=rows) if shown.entries else None
@@ -161,10 +163,10 @@ class PrivateChats:
         groups = sorted(self._platform.served & (await self._store.profiles()).keys())
         return [one for one, passed in zip(groups, await asyncio.gather(*map(passes, groups)), strict=True) if passed]
 
-    async def _say_and_offer_review(self, event: Private, who: Subscriber, key: str) -> None:
-        await self._say(who, key)
+    async def _say_and_offer_review(self, event: Private, who: Subscriber, key: str, note: str = "") -> None:
+        await self._say(who, key, note)
         if await self._review.has_work_for(who.member):
             await self._send(await self._review.answer(event, who.language, local_now()))
 
-    async def _say(self, who: Subscriber, key: str) -> None:
-        await self._send(Outgoing(chat=who.member, text=say(who.language, f"private.{key}")))
+    async def _say(self, who: Subscriber, key: str, note: str = "") -> None:
+        await self._send(Outgoing(chat=who.member, text=say(who.language, f"private.{key}") + note))

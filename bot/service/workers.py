@@ -16,6 +16,7 @@ from bot.chat.request import Request
 from bot.clock import local_now
 from bot.rates import RateLimit
 from bot.service.batch import Effects, take_batch
+from bot.service.disclosure import Disclosure
 from bot.service.outbox import Outbox
 from bot.service.platform import Platform
 from bot.service.tasks import Tasks, with_retry
@@ -24,6 +25,8 @@ from core.chat.commands import parse_command
 from core.chat.events import ChatEvent, in_zone
 from core.chat.message import Message
 from core.group import Group, Profile
+from core.opinions import Opinions
+from core.opinions.consulting import update_with_opinions
 from core.pipeline import Rules
 from core.recovery import FailsAlone, ModelsFailing, take_alone
 from core.replies.silence import TOO_OLD
@@ -44,6 +47,8 @@ class Workers:
         self.depths: Counter[str] = Counter()
         self._store, self._inbox = store, Inbox(store.database)
         self._commands, self._rules, self._outbox, self._upkeep = commands, rules, outbox, upkeep
+        self._consultant = commands.models.consultant
+        self._disclosure = Disclosure(self._consultant, store, outbox)
         self._delay_warnings = RateLimit(1, _SECONDS_BETWEEN_WARNINGS)
         self._wake_ups: dict[str, asyncio.Event] = {}
 
@@ -117,17 +122,21 @@ class Workers:
         events, members = [waiting.event for waiting in batch], []
         update = partial(self._store.update, group_id, events=events, create=bool(batch))
 
-        def take(group: Group) -> tuple[Effects, Profile, bool]:
+        def take(group: Group, opinions: Opinions | None) -> tuple[Effects, Profile, bool]:
             if not group.profile.platform:
                 # `groupfaq delete` has erased it, and the bot is still a member.
                 group.profile = replace(group.profile, platform=platform.name, present=True)
             local = [in_zone(event, group.zone) for event in events]
-            effects = take_batch(self._commands, self._rules, local, now and group.local(now), last, group)
+            effects = take_batch(self._commands, self._rules, local, now and group.local(now), last, group, opinions)
             return effects, group.profile, bool(group.erasures.changed)
 
         if events and (command := _about_a_member(events[0])):
             members = await update(partial(_members_named, command))
-        effects, profile, has_erased = await update(take, members=members, also=removal(batch))
+        update = partial(update, members=members, also=removal(batch))
+        effects, profile, has_erased = await update_with_opinions(
+            self._consultant, self._store.database, update, take, live=True
+        )
+        self._disclosure.keep_told(platform, profile, events)
         if not profile.notice_given:
             # So that its next event enters it anew, with the notice.
             platform.served.discard(group_id)

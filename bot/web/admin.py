@@ -10,6 +10,7 @@ from bot.web.frame import admin_page, doubted, unspoken, without_answer
 from bot.web.pages import Paged, language_for
 from bot.web.recent import recent_actions
 from bot.web.site import Admin
+from core.group.shared import is_shared
 
 router = APIRouter(prefix="/admin/{token}", include_in_schema=False)
 
@@ -51,7 +52,7 @@ async def doubts(visit: Admin, page: int = 1) -> Response:
 
 @router.get("/unspoken")
 async def would_have_said(visit: Admin, page: int = 1) -> Response:
-    return await admin_page(visit, "unspoken", paged=Paged(await visit.with_group(unspoken), page))
+    return await admin_page(visit, "unspoken", paged=Paged(await visit.with_group(unspoken), page), is_shared=is_shared)
 
 
 @router.get("/recent")

@@ -56,4 +56,4 @@ def without_answer(group: Group) -> list[tuple[Entry, Entry | None]]:
 def unspoken(group: Group) -> list[tuple[Reply, Entry | None]]:
     """What listen mode held back, newest first, each with its entry if that is still there."""
     held = sorted((r for r in group.replies.values() if r.question and not r.spoken), key=lambda r: r.time)
-    return [(reply, group.faq.entries.get(reply.entry)) for reply in reversed(held)]
+    return [(reply, group.entry(reply.entry)) for reply in reversed(held)]

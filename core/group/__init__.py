@@ -15,6 +15,7 @@ from core.group.records import RETENTION as RETENTION
 from core.group.records import Erasure, Import, ImportChange
 from core.group.records import Week as Week
 from core.group.reply import Reply
+from core.group.shared import Objections, SharedFaq
 from core.group.zones import zone_named
 from core.tracked import Tracked
 from core.windows.asking import Asking, window_of
@@ -45,6 +46,11 @@ class Profile:
     modes: dict[str, Mode] = field(default_factory=dict)
     former_id: str = ""
     moved_to: str = ""
+    # The groups whose published entries answer here too, and by entry, what was said against them here.
+    shared_from: tuple[str, ...] = ()
+    objections: dict[str, Objections] = field(default_factory=dict)
+    # The LLM that the group has been told of.
+    told_of: str = ""
     read_token: str = ""
     admin_token: str = ""
     # Empty for the instance's.
@@ -97,6 +103,7 @@ class Group:
         self._default_zone = default_zone
         self.profile = Profile()
         self.faq = Faq()
+        self.shared = SharedFaq()
         self.members: Tracked[Member] = Tracked()
         self.replies: Tracked[Reply] = Tracked()
         self.undo: Tracked[Undo] = Tracked()
@@ -131,6 +138,17 @@ class Group:
 
     def member(self, member: str, sender: str = "") -> Member:
         return self.members.get(member_key(member, sender), Member())
+
+    def entry(self, entry_id: str) -> Entry | None:
+        """One of its own, or a shared one with the matches that were called wrong here."""
+        entry = self.faq.entries.get(entry_id) or self.shared.faq.entries.get(entry_id)
+        if entry and (held := self.profile.objections.get(entry_id)):
+            refused, signs = entry.refused + held.refused, entry.refused_signs + held.refused_signs
+            return replace(entry, refused=refused, refused_signs=signs)
+        return entry
+
+    def disputes(self, shared: Entry) -> bool:
+        return self.profile.objections.get(shared.id, Objections()).disputed
 
     def turn(self, turn_id: str | None) -> Turn | None:
         stored = self.turns.get(turn_id or "")

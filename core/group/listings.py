@@ -45,6 +45,12 @@ def openings_of(text: str) -> dict[int, int]:
     return {length: _checksum(whole[:length]) for length in (*_OPENING_LENGTHS, len(whole)) if length <= len(whole)}
 
 
+def opens_with(openings: dict[int, int], quoted: str) -> bool:
+    """Whether the text with these `openings` starts with these letters."""
+    marks = [(length, mark) for length, mark in openings.items() if length <= len(quoted) <= max(openings)]
+    return bool(marks) and all(_checksum(quoted[:length]) == mark for length, mark in marks)
+
+
 def with_listing(listings: Sequence[Listing], new: Listing) -> tuple[Listing, ...]:
     return (*(old for old in listings if new.time - old.time < RETENTION), new)[-MAX_LISTINGS:]
 
@@ -59,12 +65,7 @@ def listing_in_view(listings: Sequence[Listing], topic: str, admin: str, now: da
 def listing_quoted(listings: Sequence[Listing], quote: str) -> Listing | None:
     """The one with these words, which a client may have cut short."""
     quoted = letters(quote)
-
-    def opens_so(listing: Listing) -> bool:
-        marks = [(length, mark) for length, mark in listing.openings.items() if length <= len(quoted)]
-        return bool(marks) and all(_checksum(quoted[:length]) == mark for length, mark in marks)
-
-    fitting = [one for one in listings if one.message_id and len(quoted) <= max(one.openings) and opens_so(one)]
+    fitting = [one for one in listings if one.message_id and opens_with(one.openings, quoted)]
     return _beyond_doubt([one for one in fitting if max(one.openings) == len(quoted)] or fitting)
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from core.chat.identity import letters
 from core.chat.message import Message, Quote
 from core.group import RETENTION, Group
-from core.group.listings import listing_quoted
+from core.group.listings import listing_quoted, opens_with
 
 # Clients cut a long quote short, so only its start is compared.
 _COMPARED = 40
@@ -39,6 +40,8 @@ def resolve_quote(group: Group, message: Message) -> Message:
     turn = max(turns, key=lambda stored: (stored.turn.message.sender == quote.sender, stored.position), default=None)
     whole = "".join(quote.text.split()).rstrip(".…")
     replies = [reply for reply in group.replies.values() if whole and "".join(reply.text.split()).startswith(whole)]
+    quoted = letters(quote.text)
+    replies += [reply for reply in group.replies.values() if opens_with(reply.openings, quoted)]
     own = max(replies, key=lambda reply: reply.time, default=None) or listing_quoted(group.profile.listings, quote.text)
     target = turn.turn.id if turn else own.message_id if own else _UNKNOWN
     return replace(message, quote=None, reply_to=message.reply_to or target)

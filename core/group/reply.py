@@ -1,6 +1,6 @@
 """What the bot said unasked, and how it was received."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 
@@ -20,6 +20,8 @@ class Reply:
     after: int
     message_id: str = ""
     text: str = ""
+    # For a shared entry, whose words are not kept here: checksums in place of `text`, and no `answer`.
+    openings: dict[int, int] = field(default_factory=dict)
     objectors: tuple[str, ...] = ()
     retracted: bool = False
     # Offered as a maybe, after nobody had helped.

@@ -12,10 +12,12 @@ from core.faq.literal import digest
 from core.faq.refusals import refusing
 from core.group import Group
 from core.group.reply import Reply
+from core.group.shared import is_shared
 from core.learning.publishing import may_be_shown, sent_to_review, with_wording
 from core.learning.titles import wording_of
 from core.loading import Models
 from core.outcomes import Retracted
+from core.replies import shared
 
 _OBJECTORS_TO_RETRACT = 2
 # How long after a reply a bare "wrong" or "thanks" can still mean it.
@@ -65,9 +67,14 @@ def _object_to(
     group: Group, models: Models, reply: Reply, member: str, from_admin: bool, dismissing: bool
 ) -> list[Retracted]:
     """Bars the match. A hint was only a maybe, so calling it wrong says nothing against its entry."""
-    objector, entry = digest(member), group.faq.entries.get(reply.entry)
+    objector, entry = digest(member), group.entry(reply.entry)
     retract = from_admin or (dismissing and member == reply.asker)
-    if entry and entry.answer and entry.answer.time <= reply.time:
+    if entry and is_shared(entry.id):
+        held = shared.note_objection(group, models.matcher, entry, reply.question, "" if reply.hint else objector)
+        if not reply.hint and (from_admin or _is_outvoted(entry, held.objectors)):
+            shared.dispute(group, entry)
+            retract = True
+    elif entry and entry.answer and entry.answer.time <= reply.time:
         entry = refusing(entry, models.matcher, reply.question) if reply.question else entry
         if (asking := group.askings.get(reply.asking)) and asking.open:
             group.put_asking(replace(asking, entry="", not_entry=entry.id))
@@ -75,7 +82,7 @@ def _object_to(
             group.faq.put(replace(twin, like=""))
         if not reply.hint:
             entry = replace(entry, objectors=tuple(dict.fromkeys((*entry.objectors, objector))))
-            outvoted = len(entry.objectors) >= _OBJECTORS_TO_RETRACT and not (entry.answer and entry.answer.vouched)
+            outvoted = _is_outvoted(entry, entry.objectors)
             entry = sent_to_review(entry, Hold.DISPUTED) if from_admin or outvoted else entry
             retract |= outvoted
         group.faq.put(entry)
@@ -84,17 +91,23 @@ def _object_to(
     return [Retracted(group.id, reply)] if retract and not reply.retracted else []
 
 
+def _is_outvoted(entry: Entry, objectors: tuple[str, ...]) -> bool:
+    return len(objectors) >= _OBJECTORS_TO_RETRACT and not (entry.answer and entry.answer.vouched)
+
+
 def _thank(group: Group, models: Models, reply: Reply, member: str, from_admin: bool) -> None:
-    entry = group.faq.entries.get(reply.entry)
+    entry = group.entry(reply.entry)
     if not (entry and entry.confirmed) or reply.objectors or reply.thanked:
         return
+    if reply.hint and not (from_admin or member == reply.asker):
+        return
+    group.replies[reply.asking] = replace(reply, thanked=True)
+    if is_shared(entry.id):
+        return
     if reply.hint:
-        if not (from_admin or member == reply.asker):
-            return
         entry = _with_hinted_wording(group, models, entry, reply)
     # Confirms the moment of the reply: late thanks must not outlast a notice that has come since.
     group.faq.put(replace(entry, confirmed=max(entry.confirmed or reply.time, reply.time)))
-    group.replies[reply.asking] = replace(reply, thanked=True)
 
 
 def _with_hinted_wording(group: Group, models: Models, entry: Entry, reply: Reply) -> Entry:

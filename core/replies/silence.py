@@ -8,6 +8,7 @@ from core.faq.entry import Entry
 from core.faq.freshness import Doubt, staleness
 from core.faq.hazards import is_blocked
 from core.group import Group, Mode
+from core.group.shared import is_shared
 from core.learning.publishing import is_contested
 from core.loading import Models
 from core.recognizer.inputs import Trait
@@ -40,11 +41,15 @@ def about_the_question(window: Window, mode: Mode, now: datetime) -> str | None:
     return None
 
 
-def about_the_entry(entry: Entry, blocked_words: Sequence[str], now: datetime) -> str | None:
+def about_the_entry(group: Group, entry: Entry, blocked_words: Sequence[str], now: datetime) -> str | None:
     if is_contested(entry):
         return "a newer answer waits for review"
     if entry.answer and is_blocked(f"{entry.question}\n{entry.answer.text}", blocked_words):
         return "it holds a blocked word"
+    if group.disputes(entry):
+        return "this group has called its shared answer wrong"
+    if is_shared(entry.id) and entry.answer and entry.answer.shows_media:
+        return "its picture or file is not shared"
     stale = staleness(entry, now)
     return _STALE_REASONS[stale] if stale else None
 

@@ -58,7 +58,9 @@ async def written_since(connection: Connection, row: sqlite3.Row, revision: int,
 async def read_tables(connection: Connection, group: Group, only: Written | None) -> Tables:
     """Rows for `fill` or `catch_up`, which can take long and need no connection."""
     if only is not None:
-        return {table: list(await _by_ids(connection, f"* FROM {table}", group, ids)) for table, ids in only.items()}
+        return {
+            table: list(await rows_by_ids(connection, f"* FROM {table}", group.id, ids)) for table, ids in only.items()
+        }
     return {
         table: list(await connection.execute_fetchall(f"SELECT * FROM {table} WHERE group_id = ?", [group.id]))
         for table in ("entries", "wording_keys", *PLAIN_TABLES)
@@ -67,7 +69,7 @@ async def read_tables(connection: Connection, group: Group, only: Written | None
 
 def fill(group: Group, tables: Tables) -> None:
     group.faq.load(parse_rows("entries", tables["entries"], group.damaged))
-    group.faq.embeddings.load(_keys(tables["wording_keys"]))
+    group.faq.embeddings.load(parse_embeddings(tables["wording_keys"]))
     for table in PLAIN_TABLES:
         getattr(group, table).load(parse_rows(table, tables[table], group.damaged))
 
@@ -80,7 +82,7 @@ def catch_up(group: Group, tables: Tables, written: Written) -> None:
         group.faq.remove(entry_id)
         if entry_id in entries:
             group.faq.put(entries[entry_id])
-    group.faq.embeddings.load(_keys(tables["wording_keys"]))
+    group.faq.embeddings.load(parse_embeddings(tables["wording_keys"]))
     group.faq.entries.changed, group.faq.embeddings.changed = set(), set()
     for table in PLAIN_TABLES.keys() & written.keys():
         rows: Tracked[Any] = getattr(group, table)
@@ -90,7 +92,7 @@ def catch_up(group: Group, tables: Tables, written: Written) -> None:
         rows.changed = set()
 
 
-def _keys(rows: list[sqlite3.Row]) -> dict[str, dict[str, Embedding]]:
+def parse_embeddings(rows: list[sqlite3.Row]) -> dict[str, dict[str, Embedding]]:
     """A damaged one is left out, and so made again."""
     keys: dict[str, dict[str, Embedding]] = {}
     size = statistics.mode([len(row["vector"]) for row in rows] or [0])
@@ -108,10 +110,12 @@ async def fetch_referred(
     """The known ids among the events, the turns and questions that they quote or change, and the members' turns."""
     messages = [event for event in events if isinstance(event, Message)]
     times = {message.id: message.time.timestamp() for message in messages}
-    known = await _by_ids(connection, "id, time, text FROM seen", group, times)
+    known = await rows_by_ids(connection, "id, time, text FROM seen", group.id, times)
     # Format 1 put exports' ids among the live ones, where they must not hide a later message.
     group.seen.load({row["id"]: True for row in known if row["text"] is not None or times[row["id"]] <= row["time"]})
-    pins = await _by_ids(connection, "id FROM seen", group, [one.key for one in events if isinstance(one, Pinned)])
+    pins = await rows_by_ids(
+        connection, "id FROM seen", group.id, [one.key for one in events if isinstance(one, Pinned)]
+    )
     group.seen.load({row["id"]: True for row in pins})
 
     quoted = {message.reply_to for message in messages if message.reply_to}
@@ -127,7 +131,7 @@ async def fetch_referred(
     changed |= {event.message_id for event in events if isinstance(event, Recalled)}
     await _fetch_turns(connection, group, quoted | changed)
     askings = {group.turns[id_].asking for id_ in quoted if id_ in group.turns} - {""} - group.askings.keys()
-    await _add_askings(connection, group, await _by_ids(connection, "id, doc FROM askings", group, askings))
+    await _add_askings(connection, group, await rows_by_ids(connection, "id, doc FROM askings", group.id, askings))
 
     for member in {*members, *(event.member for event in events if isinstance(event, Banned))}:
         query = "SELECT id, doc FROM turns WHERE group_id = ? AND member = ?"
@@ -142,7 +146,7 @@ async def _add_askings(connection: Connection, group: Group, rows: Iterable[sqli
 
 async def _fetch_turns(connection: Connection, group: Group, ids: set[str]) -> None:
     missing = [turn_id for turn_id in ids if turn_id not in group.turns]
-    _add_turns(group, await _by_ids(connection, "id, doc FROM turns", group, missing))
+    _add_turns(group, await rows_by_ids(connection, "id, doc FROM turns", group.id, missing))
 
 
 def _add_turns(group: Group, rows: Iterable[sqlite3.Row]) -> list[str]:
@@ -152,8 +156,10 @@ def _add_turns(group: Group, rows: Iterable[sqlite3.Row]) -> list[str]:
     return [turn_id for turn_id in by_id if turn_id in group.turns]
 
 
-async def _by_ids(connection: Connection, selection: str, group: Group, ids: Iterable[str]) -> Iterable[sqlite3.Row]:
+async def rows_by_ids(
+    connection: Connection, selection: str, group_id: str, ids: Iterable[str]
+) -> Iterable[sqlite3.Row]:
     if not (wanted := list(ids)):
         return []
     query = f"SELECT {selection} WHERE group_id = ? AND id IN (SELECT value FROM json_each(?))"
-    return await connection.execute_fetchall(query, [group.id, json.dumps(wanted)])
+    return await connection.execute_fetchall(query, [group_id, json.dumps(wanted)])

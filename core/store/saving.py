@@ -15,6 +15,7 @@ from core.group import CHAT_LANES, Group, StoredTurn
 from core.group.quotes import opening
 from core.matcher import Embedding
 from core.store.documents import EXPIRING_TABLES, PLAIN_TABLES, dump, dump_turn
+from core.store.pictures import without_unnamed
 from core.tracked import Tracked
 
 Row = TypeVar("Row")
@@ -58,6 +59,8 @@ def take_changes(group: Group, events: Sequence[ChatEvent]) -> tuple[list[Statem
             write(table, "time doc", getattr(group, table), lambda row: [(row.time.timestamp(), dump(row))])
         else:
             write(table, "doc", getattr(group, table), lambda row: [(dump(row),)])
+    if any(rows for _, rows in statements):
+        statements.append(without_unnamed(group.id))
     return [(query, rows) for query, rows in statements if rows], written
 
 

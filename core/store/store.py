@@ -20,6 +20,7 @@ from core.store.documents import GROUP_TABLES
 from core.store.loading import catch_up, fetch_referred, fill, read_tables, read_windows, written_since
 from core.store.retention import delete_expired
 from core.store.saving import Statement, Written, execute, group_values, journalled, take_changes
+from core.store.sharing import read_sources, take_sources
 from core.store.turnstile import Turnstile
 
 Result = TypeVar("Result")
@@ -187,6 +188,9 @@ class Store:
                 tables = await read_tables(connection, group, written)
                 loaded = _Loaded(group, row["revision"], group_values(group))
             await fetch_referred(connection, loaded.group, events, members)
+            sources = await read_sources(connection, loaded.group)
+        if sources is not None:
+            await asyncio.to_thread(take_sources, loaded.group, sources)
         if tables is not None and written is not None:
             await asyncio.to_thread(catch_up, loaded.group, tables, written)
         elif tables is not None:
