@@ -37,6 +37,9 @@ _BATCH = 64
 _BACKLOG_CHECK_SECONDS = 0.5
 _SECONDS_BETWEEN_WARNINGS = 900
 
+# With the group's profile, and whether it erased a member's words.
+_Taken = tuple[Effects, Profile, bool]
+
 log = logging.getLogger(__name__)
 
 
@@ -122,7 +125,7 @@ class Workers:
         events, members = [waiting.event for waiting in batch], []
         update = partial(self._store.update, group_id, events=events, create=bool(batch))
 
-        def take(group: Group, opinions: Opinions | None) -> tuple[Effects, Profile, bool]:
+        def take(group: Group, opinions: Opinions | None) -> _Taken:
             if not group.profile.platform:
                 # `groupfaq delete` has erased it, and the bot is still a member.
                 group.profile = replace(group.profile, platform=platform.name, present=True)
@@ -132,9 +135,10 @@ class Workers:
 
         if events and (command := _about_a_member(events[0])):
             members = await update(partial(_members_named, command))
-        update = partial(update, members=members, also=removal(batch))
+        commit: Callable[[Callable[[Group], _Taken]], Awaitable[_Taken]]
+        commit = partial(update, members=members, also=removal(batch))
         effects, profile, has_erased = await update_with_opinions(
-            self._consultant, self._store.database, update, take, live=True
+            self._consultant, self._store.database, commit, take, live=True
         )
         self._disclosure.keep_told(platform, profile, events)
         if not profile.notice_given:
