@@ -135,11 +135,9 @@ class Workers:
 
         if events and (command := _about_a_member(events[0])):
             members = await update(partial(_members_named, command))
-        commit: Callable[[Callable[[Group], _Taken]], Awaitable[_Taken]]
         commit = partial(update, members=members, also=removal(batch))
-        effects, profile, has_erased = await update_with_opinions(
-            self._consultant, self._store.database, commit, take, live=True
-        )
+        taken: _Taken = await update_with_opinions(self._consultant, self._store.database, commit, take, live=True)
+        effects, profile, has_erased = taken
         self._disclosure.keep_told(platform, profile, events)
         if not profile.notice_given:
             # So that its next event enters it anew, with the notice.

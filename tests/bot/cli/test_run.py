@@ -9,6 +9,7 @@ from tests.adapters.history import files
 from tests.chat import HOURS, HOURS_ANSWER, HOURS_REWORDED
 from tests.process import bot_process, groupfaq
 from tests.servers.far_end import wait_until
+from tests.servers.llm import LlmServer
 from tests.servers.telegram import TelegramServer
 
 
@@ -61,3 +62,21 @@ def test_kills_under_traffic_change_nothing(tmp_path):
     result = soak(tmp_path, kills=10, seed=1)
     assert result.faults == []
     assert result.entries > 0
+
+
+def test_a_running_bot_follows_share_and_names_its_llm():
+    with TelegramServer() as telegram, LlmServer() as llm:
+        settings = telegram.environment() | {"GROUPFAQ_LLM__BASE_URL": llm.base_url, "GROUPFAQ_LLM__MODEL": "tiny"}
+        telegram.make_admin("群主")
+        telegram.make_admin("二期群主", telegram.other_group)
+        with bot_process(**settings) as bot:
+            telegram.say(f"/收录 {HOURS} | {HOURS_ANSWER}", "群主")
+            telegram.say("哈哈", "小吴", group=telegram.other_group)
+            wait_until(lambda: len(telegram.sent_with("tiny, 127.0.0.1")) == 2)
+            assert groupfaq("share", "--from", telegram.group, "--to", telegram.other_group).returncode == 0
+            telegram.say(HOURS_REWORDED, "小吴", group=telegram.other_group)
+            assert "群主" not in telegram.wait_for(HOURS_ANSWER, telegram.other_group).text
+            telegram.say_privately(HOURS, "二期群主")
+            found = telegram.wait_for(HOURS_ANSWER, telegram.member_id("二期群主"))
+            assert "callback_data" not in repr(found.raw)
+        assert llm.requests == [] and "Traceback" not in bot.log

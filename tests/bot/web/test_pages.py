@@ -84,3 +84,17 @@ def test_health_fails_on_a_fault_without_naming_the_group(site):
     site.store.faults.add("group 松林 has a damaged entry")
     response = site.http.get("/health")
     assert (response.status_code, response.json()) == (503, {"ok": False, "platforms": {}})
+
+
+def test_a_shared_reply_that_listen_mode_held_back_is_shown_but_cannot_be_edited(site):
+    site.group(lambda group: setattr(group, "profile", replace(group.profile, shared_from=("other",))))
+
+    def hold_back(group):
+        (shared,) = group.shared.faq.entries
+        group.replies.update({key: replace(old, entry=shared, answer="") for key, old in group.replies.items()})
+        return shared
+
+    shared = site.group(hold_back)
+    text = site.http.get(f"{site.admin}/unspoken").text
+    assert "秘密" in text and shared not in text
+    assert "秘密" not in site.http.get(site.read).text
