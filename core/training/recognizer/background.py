@@ -26,7 +26,6 @@ def background(sources: Sources, rng: random.Random) -> list[tuple[list[list[Lin
         (list(_dialogue_pairs(facts)), 600),
         (list(_encyclopedic_clauses(facts)), 1500),
         (list(_clauses_and_their_questions(facts, rng)), 1300),
-        (list(_spoken_lines(sources.public("acts-cped"))), 900),
         (list(_plain_comments(sources.public("threads-diaasq"))), 300),
     ]
 
@@ -68,13 +67,6 @@ def _clauses_and_their_questions(rows: list[Row], rng: random.Random) -> Iterato
     for (clause,) in _encyclopedic_clauses(rows):
         if not _ASKING.search(clause.text) and (question := question_from(clause.text, rng)):
             yield [clause, Line(question, QUESTIONS, 0.7)]
-
-
-def _spoken_lines(rows: list[Row]) -> Iterator[list[Line]]:
-    """The acts are noisy, so only lines with asking words are used: those teach when such words ask nothing."""
-    for row in rows:
-        if _ASKING.search(text := fold(row["text"])):
-            yield [Line(text, (Role.OTHER_QUESTION,) if row["act"] == "question" else STATEMENTS, 0.3)]
 
 
 def _plain_comments(rows: list[Row]) -> Iterator[list[Line]]:

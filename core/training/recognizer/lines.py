@@ -10,7 +10,7 @@ from core.training.corpus import Chat, Row, Sources, rows_matching
 QUESTIONS = (Role.FAQ_QUESTION, Role.OTHER_QUESTION)
 STATEMENTS = (Role.STATEMENT,)
 # Four in five of the lines from real groups are questions, so each of the others counts for more.
-_REAL_STATEMENT_WEIGHT = 3.5
+_REAL_STATEMENT_WEIGHT = 2.5
 # For a trait that a chat's labels do not cover, and that is merely rare.
 _PRESUMED = 0.1
 _MARKS = {Tag.ASIDE: "asides", Tag.NAME: "names"}

@@ -47,7 +47,7 @@ class _Stage:
 
 
 # There is twice as much English chat as Chinese. The second stage dwells on the rare kinds that the scenes hold.
-_STAGES = _Stage(3, 1.6e-4, 1, 0.7, 1), _Stage(3, 1.1e-4, 0.4, 0.15, 0.35)
+_STAGES = _Stage(3, 1.6e-4, 1, 0.7, 1), _Stage(3, 1.2e-4, 0.75, 0.45, 0.45)
 
 
 class ReaderNetwork(nn.Module):
