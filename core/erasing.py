@@ -68,8 +68,7 @@ async def _in_each_backup(store: Store, erase: Callable[[Store], Awaitable[None]
             async with open_store(file) as backup:
                 await erase(backup)
                 await backup.database.rebuild()
-                # A backup is one file.
-                await backup.database.rows("PRAGMA journal_mode = DELETE")
+                await backup.database.make_one_file()
         except Damaged:
             log.warning("Removed the backup %s, which is too damaged to erase words from", file)
             file.unlink()

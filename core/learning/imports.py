@@ -10,7 +10,7 @@ from core.faq.entry import Answer, Entry, Wording
 from core.faq.literal import digest
 from core.group import Group, Week
 from core.group.records import RETENTION, Import, ImportChange, Outline
-from core.learning.withdrawal import NO_QUESTION
+from core.faq.entry import NO_QUESTION
 
 
 @dataclass

@@ -27,10 +27,11 @@ _OWN_NAME = -3.0
 
 def anonymous_question(reader: Reader, text: str, sender: str) -> str:
     """A clause that only says who asks is dropped. A contact that the question itself needs gets a stand-in."""
-    if len(text) <= _LONGEST_TAGGED:
+    clauses = list(_CLAUSE.finditer(text)) if len(text) <= _LONGEST_TAGGED else []
+    if len(clauses) > 1:
         tokens = reader.tagged(text)
-        clauses = [found[0] for found in _CLAUSE.finditer(text) if not _only_says_who(found, tokens, sender)]
-        if clauses and len(kept := "".join(clauses)) < len(text):
+        kept = "".join(clause[0] for clause in clauses if not _only_says_who(clause, tokens, sender))
+        if 0 < len(kept) < len(text):
             text = kept.strip(" \n,，;；")
     stand_ins = _LEFT_OUT[language_of(text)]
     return "".join(

@@ -7,6 +7,7 @@ from typing import Protocol
 from core.faq.literal import digest
 
 NONE = 0
+MAX_CANDIDATES = 3
 
 
 class Task(StrEnum):

@@ -13,6 +13,7 @@ from core.matcher import Match
 from core.matcher.verified import Matcher
 from core.recognizer import Prediction
 from core.replies.shared import own_version
+from core.windows.asking import Asking
 from core.windows.window import Window
 
 _MAYBE_A_QUESTION = 0.1
@@ -53,9 +54,10 @@ def find(group: Group, models: Models, window: Window) -> Found:
     return own if own.entry else _find_shared(group, matcher, question) or own
 
 
-def is_answered_by_sharing(group: Group, matcher: Matcher, asking: str, question: str, now: datetime) -> bool:
+def is_answered_by_sharing(group: Group, matcher: Matcher, asking: Asking, window: Window) -> bool:
     """Whether a shared entry serves the question, so that it does not belong on the list of unanswered ones."""
-    if (reply := group.replies.get(asking)) and reply.thanked and is_shared(reply.entry):
+    question, now = window.text, asking.time
+    if (reply := group.replies.get(asking.id)) and reply.thanked and is_shared(reply.entry):
         return True
     found = _find_shared(group, matcher, question)
     if not (found and found.sure and (entry := found.entry) and is_shared(entry.id)):

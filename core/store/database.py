@@ -61,6 +61,10 @@ class Database:
         """`secure_delete` misses the copies that SQLite leaves in a page's free space when it moves rows."""
         await asyncio.to_thread(self._beside, "VACUUM", _BUSY_SECONDS)
 
+    async def make_one_file(self) -> None:
+        """For a backup, which must not depend on a write-ahead log beside it."""
+        await self.rows("PRAGMA journal_mode = DELETE")
+
     async def empty_log(self) -> bool:
         """The write-ahead log holds the text of deleted rows. False while another connection still reads from it."""
         ((busy, _, _),) = await asyncio.to_thread(self._beside, "PRAGMA wal_checkpoint(TRUNCATE)", _CHECKPOINT_SECONDS)

@@ -33,6 +33,10 @@ class Asking:
     answer: tuple[str, ...] = ()
 
     @property
+    def awaits_bot(self) -> bool:
+        return bool(self.reply_due or self.hint_due)
+
+    @property
     def turn_ids(self) -> tuple[str, ...]:
         return (*self.before, *self.parts, *self.candidates)
 
