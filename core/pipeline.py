@@ -5,27 +5,23 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from core.chat.commands import is_command
-from core.chat.events import Banned, ChatEvent, Edited, Joined, Pinned, Recalled, ThumbedDown, ThumbedUp
+from core.chat.events import ChatEvent, ThumbedDown, ThumbedUp
 from core.chat.message import Kind, Message
-from core.chat.text import language_of
 from core.chat.turn import Turn
-from core.group import CHAT_LANES, FILE_LANES, RETENTION, Group, Member, Mode, member_key
-from core.group.quotes import resolve_quote
-from core.learning import intake, withdrawal
-from core.learning.closed import learn
+from core.group import CHAT_LANES, FILE_LANES, Group, Mode
+from core.learning import intake
 from core.learning.corrections import heed_reply_to_answer
+from core.learning.judging import Judge
 from core.learning.notices import heed_statement
 from core.loading import Models
 from core.opinions import Opinions
-from core.learning.judging import Judge
-from core.windows.buffer import Buffer
-from core.outcomes import Asked, Closed, Outcome
-from core.ranker import Status, Verdict
+from core.outcomes import Asked, Outcome
 from core.recognizer import Prediction
 from core.replies import feedback, finding, shared, speaking
-from core.windows.asking import Asking, extended, opened
-from core.windows.timers import GIVE_UP, due
-from core.windows.window import Window, answered_at_once, follows_on, joined, may_continue
+from core.windows.asking import Asking
+from core.windows.buffer import Buffer
+from core.windows.timers import due
+from core.windows.window import joined
 
 RELATED = 3
 

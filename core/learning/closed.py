@@ -52,10 +52,19 @@ def _without_answer(group: Group, models: Models, asking: Asking, window: Window
     if not verdict.worth_keeping or not may_be_shown(models, wording := wording_of(models.reader, window.parts)):
         return Status.DROPPED, "not a question that others will ask"
     entry = count_asking(group, models, entry_asked_by(group, models, asking, wording.text), asking, wording)
-    likely = None if entry.last_published else group.faq.match(models.matcher, wording.text).likely
-    if likely and not is_refused(group.faq.entries[likely.entry], models.matcher, wording.text):
-        group.faq.put(replace(entry, like=likely.entry))
+    like = "" if entry.last_published else _likely_entry(group, models, asking, wording.text)
+    if like in group.faq.entries and not is_refused(group.faq.entries[like], models.matcher, wording.text):
+        group.faq.put(replace(entry, like=like))
     return Status.DROPPED, "no good answer"
+
+
+def _likely_entry(group: Group, models: Models, asking: Asking, question: str) -> str:
+    """The one that was hinted at, or one that is near enough to have been weighed for merging."""
+    if reply := group.replies.get(asking.id):
+        return reply.entry
+    matcher = models.matcher
+    likely = matcher.match(question, group.faq.index(matcher), matcher.thresholds.merged_near).likely
+    return likely.entry if likely else ""
 
 
 def _judge_again(group: Group, models: Models, asking: Asking, window: Window, verdict: Verdict) -> Result:

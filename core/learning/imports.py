@@ -6,11 +6,10 @@ from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime
 
 from core.errors import UserError
-from core.faq.entry import Answer, Entry, Wording
+from core.faq.entry import NO_QUESTION, Answer, Entry, Wording
 from core.faq.literal import digest
 from core.group import Group, Week
 from core.group.records import RETENTION, Import, ImportChange, Outline
-from core.faq.entry import NO_QUESTION
 
 
 @dataclass

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core.chat.events import Banned, Edited, Joined, Pinned, Recalled
-from core.chat.text import language_of
-from core.group.quotes import resolve_quote
-from core.recognizer import Prediction
-from core.windows.timers import GIVE_UP
-from core.windows.window import follows_on
 from core.chat.message import MAX_TEXT_LENGTH, Message
+from core.chat.text import language_of
 from core.chat.turn import Turn, make_turn
 from core.faq.hazards import is_blocked
 from core.group import RETENTION, Group, Member, member_key
+from core.group.quotes import resolve_quote
 from core.learning import notices, withdrawal
 from core.learning.names import anonymous_question
 from core.loading import Models
+from core.recognizer import Prediction
+from core.windows.timers import GIVE_UP
+from core.windows.window import follows_on
 
 # "/ask …" and "!faq …", but no path.
 _TO_ANOTHER_BOT = re.compile(r"\s*(?:/[A-Za-z]\w{0,31}(?:@\w+)?|![A-Za-z]\w{0,31})(?:\s|$)")
@@ -71,7 +71,11 @@ def lead_in(group: Group, models: Models, head: Turn, before: Sequence[Turn], pr
 
 
 def take_change(
-    group: Group, models: Models, event: Edited | Pinned | Recalled | Banned | Joined, lanes: str, blocked: Sequence[str]
+    group: Group,
+    models: Models,
+    event: Edited | Pinned | Recalled | Banned | Joined,
+    lanes: str,
+    blocked: Sequence[str],
 ) -> None:
     match event:
         case Edited(message=message):

@@ -8,8 +8,9 @@ from core.group import Group
 from core.learning.publishing import may_be_shown, with_wording
 from core.loading import Models
 from core.matcher.conflicts import conflict
-from core.matcher.index import Hit
+from core.matcher.index import Hit, Index
 from core.matcher.terms import terms
+from core.matcher.verified import Matcher
 from core.windows.asking import Asking
 
 _NEIGHBOURS = 2
@@ -23,16 +24,12 @@ def entry_asked_by(group: Group, models: Models, asking: Asking, question: str, 
     faq, matcher = group.faq, models.matcher
     if known := faq.entries.get(asking.entry) or faq.word_for_word(question):
         return known
-    limits = matcher.thresholds
-    if not answer and (sure := faq.match(matcher, question).sure):
-        found = [sure.entry]
-    elif answer:
-        hits = faq.index(matcher).nearest(matcher.embed(question), _NEIGHBOURS)
+    if answer:
+        hits = matcher.nearest(question, faq.index(matcher), _NEIGHBOURS)
         found = [hit.entry.id for hit in hits if _serve_each_other(models, question, answer, hit)]
     else:
-        found = []
-    if not found and (waiting := matcher.match(question, faq.index(matcher, published=False), limits.merged_near).sure):
-        found = [waiting.entry]
+        found = _sure_of(matcher, question, faq.index(matcher))
+    found = found or _sure_of(matcher, question, faq.index(matcher, published=False))
     entries = (faq.entries[entry_id] for entry_id in found if entry_id != asking.not_entry)
     return next((entry for entry in entries if not is_refused(entry, matcher, question)), None)
 
@@ -47,6 +44,11 @@ def count_asking(group: Group, models: Models, entry: Entry | None, asking: Aski
     entry = group.faq.put(entry)
     group.put_asking(replace(group.askings[asking.id], entry=entry.id))
     return entry
+
+
+def _sure_of(matcher: Matcher, question: str, index: Index) -> list[str]:
+    sure = matcher.match(question, index, matcher.thresholds.merged_near).sure
+    return [sure.entry] if sure else []
 
 
 def _serve_each_other(models: Models, question: str, answer: str, hit: Hit) -> bool:

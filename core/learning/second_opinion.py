@@ -1,13 +1,11 @@
 """A doubtful pair goes to the LLM, whose choice settles it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from core.faq.entry import Entry
 from core.group import Group
-from core.loading import Models
-from core.opinions import NONE, MAX_CANDIDATES, Candidate, Opinions, Task
 from core.learning.redaction import names_around, redacted
+from core.loading import Models
+from core.opinions import MAX_CANDIDATES, NONE, Candidate, Opinions, Task
 from core.ranker import Status, Verdict
 from core.windows.window import Window
 

@@ -50,10 +50,13 @@ class Matcher:
         self.thresholds = thresholds_of(verifier.file, MatcherThresholds)
         self._verifier = verifier
 
+    def nearest(self, text: str, index: Index, limit: int) -> list[Hit]:
+        return index.nearest(self.embed(text), limit) if index else []
+
     def match(self, question: str, index: Index, at_least: float = 0.0) -> Matches:
         """Entries that are not `at_least` this near are listed, but not verified."""
         limits = self.thresholds
-        hits = index.nearest(self.embed(question), _LISTED)
+        hits = self.nearest(question, index, _LISTED)
         floor = max(limits.verified, at_least, hits[0].nearness - limits.runner_up_within if hits else 0)
         scored, reason = [], "no entry is close enough"
         for hit in hits:
@@ -76,7 +79,7 @@ class Matcher:
 
     def search(self, query: str, index: Index, limit: int) -> list[Match]:
         """By meaning, across languages, from a few words too. Empty for a subject that no entry has."""
-        return [_match(hit) for hit in index.nearest(self.embed(query), limit) if hit.nearness >= self.thresholds.found]
+        return [_match(hit) for hit in self.nearest(query, index, limit) if hit.nearness >= self.thresholds.found]
 
     def serves(self, asked: str, question: str, answer: str) -> float:
         """The verifier's own P(this entry serves this asker)."""
@@ -86,7 +89,7 @@ class Matcher:
         """The entries whose answer the remark says is no longer true."""
         return [
             hit.entry.id
-            for hit in index.nearest(self.embed(remark), _LISTED)
+            for hit in self.nearest(remark, index, _LISTED)
             if hit.nearness >= self.thresholds.remark_near
             and _probability(self._logit(remark, hit.entry.wordings[0], hit, OUTDATES)) >= self.thresholds.outdates
         ]

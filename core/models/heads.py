@@ -23,7 +23,7 @@ def linear(rows: Array, weight: Array, bias: Array) -> Array:
 
 
 def sigmoid(logits: Array) -> Array:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 def softmax(logits: Array) -> Array:

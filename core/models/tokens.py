@@ -35,7 +35,9 @@ class Vocabulary:
     def located(self, text: str) -> list[tuple[int, int, int]]:
         """Each token's id, and where in the text it starts and ends."""
         found = self._pieces.encode(text, return_type="offset_mapping")
-        return [(_model_id(piece), *span) for piece, span in zip(found["ids"], found["offsets"], strict=True)]
+        return [
+            (_model_id(piece), start, end) for piece, (start, end) in zip(found["ids"], found["offsets"], strict=True)
+        ]
 
 
 def _model_id(piece: int) -> int:

@@ -1,7 +1,6 @@
 """The entry that a question repeats: one of the group's own, or else one that is shared with it."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from core.faq.entry import Entry
 from core.faq.freshness import staleness

@@ -1,14 +1,12 @@
 """A doubtful match goes to the LLM, whose choice settles it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from core.faq.entry import Entry
 from core.group import Group
-from core.loading import Models
-from core.opinions import NONE, MAX_CANDIDATES, Candidate, Opinions, Task
 from core.learning.redaction import names_around, redacted
-from core.ranker import Status, Verdict
+from core.loading import Models
+from core.opinions import MAX_CANDIDATES, NONE, Candidate, Opinions, Task
 from core.replies.finding import Found
 from core.windows.window import Window
 

@@ -14,10 +14,10 @@ from core.learning.merging import count_asking
 from core.learning.titles import wording_of
 from core.loading import Models
 from core.opinions import Opinions
-from core.replies.second_opinion import reconsidered_match
 from core.outcomes import Answered, Silent
 from core.replies import silence
 from core.replies.finding import asks, find, repeats_word_for_word
+from core.replies.second_opinion import reconsidered_match
 from core.windows.asking import Asking
 from core.windows.window import Window
 

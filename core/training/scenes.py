@@ -112,4 +112,5 @@ def scene_loss(network: SceneNetwork, examples: Sequence[Example], rows: Tensor,
     # The first-ranked candidate is to be an answer.
     counts, right = weights[..., Bearing.ANSWERS], (bearings * weights)[..., Bearing.ANSWERS] > 0
     ranking = choice_loss(logits[..., Bearing.ANSWERS].masked_fill(counts == 0, -1e4), right)
-    return loss + (ranking * counts.amax(dim=1) * right.any(dim=1)).sum() / 2
+    total: Tensor = loss + (ranking * counts.amax(dim=1) * right.any(dim=1)).sum() / 2
+    return total

@@ -36,7 +36,7 @@ class Verifier(nn.Module):
             for kind, parameter in self.head[ours].named_parameters():
                 parameter.data.copy_(torch.from_numpy(base_array(base, f"classifier.{theirs}.{kind}")))
         # The base scores relevance far more sharply than these labels bear.
-        self.head["out"].weight.data *= 0.4
+        self.head.get_parameter("out.weight").data *= 0.4
 
     def loss(self, vocabulary: Vocabulary, pairs: Sequence[Pair]) -> Tensor:
         states = self.body([verifier_input(vocabulary, pair.asked, pair.question, pair.answer) for pair in pairs])

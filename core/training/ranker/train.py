@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from core.models.layers import Array
 from core.ranker.learned import RANKER_FILE
 from core.recognizer.inputs import Role
 from core.recognizer.reader import Reader
@@ -30,7 +31,8 @@ def train_ranker(
     chats: Sequence[Chat], linked: Sequence[Chat], reader: Reader, start: SceneNetwork, out: Path, report: Report
 ) -> None:
     """`linked` chats have reply links and no other labels."""
-    rng, rows = random.Random(SEED), []
+    rng = random.Random(SEED)
+    rows: list[Array] = []
     examples: list[Example] = []
     for chat in (*chats, *linked):
         asks = [bool(turn.text) and reader.roles(turn.text)[Role.STATEMENT] < _MAY_ASK for turn in chat.turns]
