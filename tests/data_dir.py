@@ -13,7 +13,15 @@ from tests.adapters.history.files import as_lines, write
 
 def files_with(folder, word):
     """Every byte counts, whatever SQLite makes of it."""
-    return sorted(file.name for file in folder.rglob("*") if file.is_file() and word.encode() in file.read_bytes())
+    return sorted(file.name for file in folder.rglob("*") if word.encode() in _bytes_of(file))
+
+
+def _bytes_of(file):
+    """A running bot's journals and locks come and go."""
+    try:
+        return file.read_bytes() if file.is_file() else b""
+    except FileNotFoundError:
+        return b""
 
 
 def log_of(messages, **fields):

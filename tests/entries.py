@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from core.chat.message import Kind, Media
 from core.faq.entry import Answer, Entry, Excerpt, Hold, Proposal, Wording
+from core.faq.literal import digest
 from tests.chat import START
 
 
@@ -20,6 +22,12 @@ def put(group, question, answer=None, *wordings, held=None, title="", time=START
         confirmed=time if answer else None,
     )
     return group.faq.put(replace(entry, **fields))
+
+
+def shown(source, member="id-老李", words=""):
+    """An answer that is a picture."""
+    media = (Media(Kind.PHOTO, source),)
+    return Answer((Excerpt(f"[图片]\n{words}".strip(), START, digest(source), member, "老李", media=media),))
 
 
 def pairs(group):

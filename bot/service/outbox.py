@@ -2,15 +2,19 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from dataclasses import replace
 
 from adapters.base import Adapter, Outgoing, SendFailed
 from bot.clock import local_now
 from bot.rates import RateLimit
 from bot.service.batch import Delivery, Effects
+from bot.service.pictures import PictureFetcher
 from bot.service.tasks import Tasks, with_retry
 from core.group import Group
 from core.replies.silence import TOO_OLD
+from core.store.database import StoreUnavailable
+from core.store.pictures import Pictures
 from core.store.store import Store
 
 COMMANDS_A_MEMBER = 6
@@ -26,10 +30,14 @@ class Outbox:
     def __init__(self, store: Store) -> None:
         self.tasks = Tasks()
         self._store = store
+        self._pictures = Pictures(store.database)
+        self._fetcher = PictureFetcher(self._pictures)
         self._by_member = RateLimit(COMMANDS_A_MEMBER, _MINUTE)
         self._by_group = RateLimit(COMMANDS_A_GROUP, _MINUTE)
 
     def carry_out(self, adapter: Adapter, group_id: str, effects: Effects) -> None:
+        if effects.pictures:
+            self.tasks.start("Fetching pictures", self._fetcher.hold(adapter, group_id, effects.pictures))
         for message_id in effects.retractions:
             if not message_id.startswith(_NO_ID):
                 self.tasks.start("Retracting a reply", adapter.retract(group_id, message_id))
@@ -54,8 +62,11 @@ class Outbox:
         return self._by_member.allows((group_id, member)) and self._by_group.allows(group_id)
 
     async def _speak(self, adapter: Adapter, delivery: Delivery) -> None:
+        message = delivery.message
+        with suppress(StoreUnavailable):
+            message = replace(message, pictures=await self._pictures.of(message.media))
         time_left = TOO_OLD - (local_now() - delivery.asked_at)
-        message_id = await self.send(adapter, delivery.message, time_left.total_seconds())
+        message_id = await self.send(adapter, message, time_left.total_seconds())
         if message_id is None or not delivery.asking:
             return
         log.info("%s: answered message %s in group %s", adapter.name, delivery.asking, delivery.message.chat)

@@ -8,13 +8,21 @@ from contextlib import suppress
 from bot.clock import local_now
 from core.erasing import complete_erasures
 from core.errors import UserError
-from core.store.backup import backups_lock, daily_backup, keep_daily_backup, remove_unfinished_backups
+from core.store.backup import (
+    backups_lock,
+    daily_backup,
+    erase_dropped_pictures,
+    keep_daily_backup,
+    remove_unfinished_backups,
+)
 from core.store.damage import DamagedRow, damaged_rows
-from core.store.database import Damaged
+from core.store.database import Damaged, StoreUnavailable
+from core.store.pictures import Pictures
 from core.store.store import DAMAGED_ROWS, Store
 
 _UPKEEP_SECONDS = 3600
 RETRY_SECONDS = 1.0
+PICTURE_CHECK_SECONDS = 2.0
 _RETRY_AFTER_FAILURE_SECONDS = 60
 # Erasing rewrites whole files, so a flood of /forget gets at most this share of the time.
 _ERASING_SHARE = 0.2
@@ -43,6 +51,7 @@ class Upkeep:
             started, pause = time.monotonic(), None
             try:
                 await complete_erasures(self._store)
+                await erase_dropped_pictures(self._store.database)
                 if not await self._store.database.empty_log():
                     pause = RETRY_SECONDS
             except (UserError, OSError) as error:
@@ -51,8 +60,16 @@ class Upkeep:
             if not self._wanted.is_set():
                 self._done.set()
             await asyncio.sleep((time.monotonic() - started) * (1 / _ERASING_SHARE - 1))
+            await self._until_wanted(pause)
+
+    async def _until_wanted(self, pause: float | None) -> None:
+        """Any commit may drop a picture, another process's too, so that is looked for."""
+        while not self._wanted.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), pause)
+                await asyncio.wait_for(self._wanted.wait(), pause or PICTURE_CHECK_SECONDS)
+            with suppress(StoreUnavailable):
+                if pause or await Pictures(self._store.database).dropped():
+                    return
 
     async def keep_up(self) -> None:
         while True:

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from adapters.base import Adapter
 from bot.config import Settings
-from bot.web import actions, admin, editor, imports, members, sharing
+from bot.web import actions, admin, editor, imports, members, pictures, sharing
 from bot.web.guards import Guard
 from bot.web.pages import language_for, render
 from bot.web.refusals import explain
@@ -41,7 +41,7 @@ def make_app(settings: Settings, store: Store, models: Models, adapters: Sequenc
     app.state.site = site
     app.middleware("http")(Guard())
     app.mount("/static", StaticFiles(packages=[("bot.web", "static")]))
-    for part in (members, admin, actions, editor, imports, sharing):
+    for part in (members, pictures, admin, actions, editor, imports, sharing):
         app.include_router(part.router)
     for error in (HTTPException, RequestValidationError, UserError):
         app.add_exception_handler(error, explain)

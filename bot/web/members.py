@@ -14,6 +14,7 @@ from bot.web.site import MAX_QUERY_LENGTH, Member
 from core.faq.entry import Entry
 from core.faq.freshness import staleness
 from core.group import Group
+from core.store.pictures import Pictures
 
 router = APIRouter()
 
@@ -57,7 +58,9 @@ def _title(group: Group) -> str:
 async def faq_page(visit: Member, q: str = "", page: int = 1) -> Response:
     paged = Paged(await visit.entries(q), page)
     name, shown = await visit.with_group(lambda group: (_title(group), _public(paged.rows, group)))
-    return render(visit.request, "faq", name=name, query=q.strip(), paged=paged, entries=shown)
+    held = await Pictures(visit.site.store.database).ids(visit.group_id)
+    pictures = {"base": visit.base, "held_pictures": held, "answers": {entry.id: entry.answer for entry in paged.rows}}
+    return render(visit.request, "faq", name=name, query=q.strip(), paged=paged, entries=shown, **pictures)
 
 
 @router.get("/api/{token}/entries", summary="The published entries, most asked first")

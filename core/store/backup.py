@@ -1,5 +1,7 @@
 """Making the database, and copies of it while it may be in use."""
 
+import asyncio
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,10 +11,13 @@ from pathlib import Path
 from filelock import AsyncFileLock, FileLock
 
 from core.errors import UserError
-from core.store.database import explained
+from core.store.database import Damaged, Database, explained
+from core.store.pictures import Pictures, erase_from_backup, without_unnamed
 from core.store.retention import without_chat
 
 DAILY_BACKUPS = 7
+
+log = logging.getLogger(__name__)
 
 
 def backups_folder(database: Path) -> Path:
@@ -57,7 +62,10 @@ def back_up(database: Path, target: Path, with_chat: bool = True) -> None:
                 connection.execute("VACUUM INTO ?", [str(partial)])
             if not with_chat:
                 with closing(sqlite3.connect(partial)) as connection:
-                    connection.executescript(";".join(["PRAGMA journal_mode = OFF", *without_chat(), "VACUUM"]))
+                    connection.executescript(";".join(["PRAGMA journal_mode = OFF", *without_chat()]))
+                    for (group_id,) in connection.execute("SELECT DISTINCT group_id FROM pictures").fetchall():
+                        connection.executemany(*without_unnamed(group_id))
+                    connection.executescript("DELETE FROM dropped_pictures; VACUUM")
     except (OSError, sqlite3.DatabaseError) as error:
         raise UserError(f"Could not write the backup {target}: {error}") from error
 
@@ -73,6 +81,22 @@ def keep_daily_backup(database: Path, today: date) -> None:
     dailies = sorted(target.parent.glob("daily-????-??-??.db"))
     for old in set(dailies) - set(dailies[: dailies.index(target) + 1][-DAILY_BACKUPS:]):
         old.unlink()
+
+
+async def erase_dropped_pictures(database: Database) -> None:
+    """From the backups, but for any that is held again, or by another group. It can be done again after a crash."""
+    pictures = Pictures(database)
+    if dropped := await pictures.dropped():
+        async with backups_lock(database.path):
+            remove_unfinished_backups(database.path)
+            gone = [id_ for id_ in dropped if not await pictures.holds(id_)]
+            for backup in backups_of(database.path):
+                try:
+                    await asyncio.to_thread(erase_from_backup, backup, gone)
+                except Damaged:
+                    log.warning("Removed the backup %s, which is too damaged to erase a picture from", backup)
+                    backup.unlink()
+            await pictures.mark_erased(dropped)
 
 
 def remove_unfinished_backups(database: Path) -> None:

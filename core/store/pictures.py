@@ -70,8 +70,10 @@ class Pictures:
         rows = await self._database.rows(f"SELECT {_USED}", group_id)
         return MAX_GROUP_PICTURE_BYTES - int(rows[0][0])
 
-    async def ids(self, group_id: str) -> set[str]:
-        return {row[0] for row in await self._database.rows("SELECT id FROM pictures WHERE group_id = ?", group_id)}
+    async def ids(self, group_id: str) -> dict[str, str]:
+        """By source."""
+        rows = await self._database.rows("SELECT source, id FROM pictures WHERE group_id = ?", group_id)
+        return {row["source"]: row["id"] for row in rows}
 
     async def read(self, group_id: str, id_: str) -> bytes | None:
         rows = await self._database.rows(f"SELECT {_DATA} FROM pictures WHERE id = ? AND group_id = ?", id_, group_id)

@@ -6,6 +6,7 @@ from aiosqlite import Connection
 
 from core.group import FILE_LANES, RETENTION
 from core.store.documents import EXPIRING_TABLES
+from core.store.pictures import without_unnamed
 from core.store.saving import Statement, Written, execute, new_revision
 
 _CLOCK_SLACK_SECONDS = 86_400
@@ -33,6 +34,7 @@ async def delete_expired(connection: Connection, now: datetime) -> bool:
         await execute(connection, new_revision(group_id, written))
     if expired:
         await connection.execute(_ASKINGS_WITHOUT_A_QUESTION)
+        await execute(connection, map(without_unnamed, expired))
     deleted = connection.total_changes > changes_before
     # What was stored under a clock that ran ahead would otherwise wait for that day to come.
     for table, column in _AGES.items():

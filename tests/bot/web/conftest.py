@@ -29,12 +29,12 @@ class Site:
     def __init__(self, models):
         self._models, self._loop, self._stack = models, asyncio.new_event_loop(), AsyncExitStack()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._wait(self._start())
+        self.wait(self._start())
         self.http = httpx.Client(base_url=self.address, trust_env=False)
         self.read, self.admin = self.group(page_path), self.group(partial(page_path, admin=True))
 
     def group(self, use, group="g"):
-        return self._wait(self.store.update(group, use))
+        return self.wait(self.store.update(group, use))
 
     def questions(self):
         return sorted(self.group(lambda group: [entry.question for entry in group.faq.published()]))
@@ -50,10 +50,10 @@ class Site:
 
     def close(self):
         self.http.close()
-        self._wait(self._stack.aclose())
+        self.wait(self._stack.aclose())
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def _wait(self, work):
+    def wait(self, work):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _start(self):
