@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The tested release. The README says how to get its CPU build on Linux.
+# The tested release, for the paper's methods and training. CONTRIBUTING.md says how to get its CPU build on Linux.
 TORCH := torch==2.13.0
 
 .PHONY: demo test lint
@@ -20,9 +20,10 @@ lint: .venv/installed-dev
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install $(TORCH) -e .
+	$(BIN)/pip install -e .
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install $(TORCH) -e '.[dev]'
+	$(BIN)/pip install $(TORCH)
+	$(BIN)/pip install -e '.[dev]'
 	touch $@
