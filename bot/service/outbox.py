@@ -64,7 +64,7 @@ class Outbox:
     async def _speak(self, adapter: Adapter, delivery: Delivery) -> None:
         message = delivery.message
         with suppress(StoreUnavailable):
-            message = replace(message, pictures=await self._pictures.of(message.media))
+            message = replace(message, pictures=await self._pictures.of(message.chat, message.media))
         time_left = TOO_OLD - (local_now() - delivery.asked_at)
         message_id = await self.send(adapter, message, time_left.total_seconds())
         if message_id is None or not delivery.asking:

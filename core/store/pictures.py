@@ -79,10 +79,9 @@ class Pictures:
         rows = await self._database.rows(f"SELECT {_DATA} FROM pictures WHERE id = ? AND group_id = ?", id_, group_id)
         return rows[0][0] if rows else None
 
-    async def of(self, media: Sequence[Media]) -> dict[str, bytes]:
-        """By source, from whichever group holds them, as an answer may be shared from another."""
-        query = f"SELECT {_DATA} FROM pictures WHERE id = ? LIMIT 1"
-        return {one.source: row[0] for one in media for row in await self._database.rows(query, picture_id(one))}
+    async def of(self, group_id: str, media: Sequence[Media]) -> dict[str, bytes]:
+        """By source."""
+        return {one.source: data for one in media if (data := await self.read(group_id, picture_id(one)))}
 
     async def dropped(self) -> list[str]:
         """The ids of deleted pictures that the backups may still hold."""
