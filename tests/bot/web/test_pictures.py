@@ -66,7 +66,7 @@ def test_what_is_no_raster_image_is_never_served(site, entry):
 
 def test_a_browser_shows_each_held_picture_and_a_placeholder_for_the_rest(site, entry):
     review = f"{site.admin}?page={site.group(lambda group: group.faq.in_review().index(entry)) + 1}"
-    pictures = {site.read: 1, f"{site.admin}/entries": 1, review: 3, f"{site.admin}/entries/{entry.id}": 3}
+    pictures = {site.read: 1, f"{site.admin}/entries": 1, review: 3, f"{site.admin}/queue": 2}
     with chromium() as browser, browser.new_context(base_url=site.address, viewport=PHONE) as context:
         page = context.new_page()
         for path, count in pictures.items():
