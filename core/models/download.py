@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from filelock import FileLock
-from huggingface_hub import constants, hf_hub_url
+from huggingface_hub import constants
 from huggingface_hub.file_download import http_get, repo_folder_name
 from huggingface_hub.utils._headers import build_hf_headers
 
@@ -41,7 +41,7 @@ def download(model: str, revision: str, file: RemoteFile) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(partial.with_suffix(".lock")):
         if not target.is_file():
-            _complete(partial, hf_hub_url(model, file.name, revision=revision), file)
+            _complete(partial, f"{constants.ENDPOINT}/{model}/resolve/{revision}/{file.name}", file)
             with partial.open("rb") as whole:
                 is_right = hashlib.file_digest(whole, "sha256").hexdigest() == file.sha256
             if not is_right:

@@ -49,9 +49,7 @@ class Mirror(BaseHTTPRequestHandler):
 def mirror(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.plan, server.starts, server.address = [], [], f"http://127.0.0.1:{server.server_port}"
-        template = server.address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "ENDPOINT", server.address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr("time.sleep", lambda _: None)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
