@@ -11,6 +11,7 @@ from core.faq.entry import Answer, Entry, Excerpt, Source, Wording
 from core.faq.freshness import Doubt, staleness
 from core.faq.hazards import is_sensitive
 from core.faq.literal import literal
+from core.faq.pictures import with_media_of
 from core.group import Group
 from core.learning import undoing
 from core.learning.editing import reworded, same_text, with_passage
@@ -93,7 +94,8 @@ class Curator:
         proposed = old.proposal.answer if old.proposal else None
         same = next((one for one in (old.answer, proposed) if one and same_text(one.text, answer.text)), None)
         waiting = old.proposal if old.answer and not held and same is not proposed else None
-        entry = self._vouched(entry, same or Answer((answer,), source=Source.ADMIN))
+        parts = with_media_of(proposed if held or not old.answer else old.answer, answer)
+        entry = self._vouched(entry, same or Answer(parts, source=Source.ADMIN))
         return self._commit({entry_id: replace(entry, proposal=waiting)})
 
     def confirm(self, entry_id: str) -> str:

@@ -7,6 +7,7 @@ from functools import partial
 
 from bot.clock import local_now
 from core.erasing import complete_erasures, delete_group
+from core.faq.entry import Excerpt
 from core.learning.curation import Curator
 from core.learning.withdrawal import erase, forget
 from core.store.backup import back_up, backups_folder, erase_dropped_pictures, keep_daily_backup
@@ -114,3 +115,16 @@ async def test_pictures_follow_a_group_to_its_new_id(store):
     await hold(store, "telegram:1")
     await move_group(store, "g", "new")
     assert (await held(store), await held(store, "new")) == (set(), {"telegram:1"})
+
+
+async def test_an_edit_keeps_the_picture_with_its_placeholder_and_its_sender_can_still_erase_it(store):
+    def edited(text, group):
+        Curator(group, local_now()).edit(entry_id, Excerpt(text, local_now()))
+        return group.faq.entries[entry_id].answer
+
+    entry_id = await hold(store, "qq:1")
+    answer = await store.update("g", partial(edited, "见 [图片] 的左下角"))
+    assert (answer.text, answer.media) == ("见 [图片] 的左下角", shown("qq:1").media)
+    assert not (await store.update("g", partial(edited, "在左下角"))).media
+    await store.update("g", lambda group: forget(group, "id-老李", "老李"))
+    assert not await held(store)
