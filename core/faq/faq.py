@@ -63,7 +63,7 @@ class Faq:
         self._unlist(entry.id)
         self.entries[entry.id] = entry
         self._list(entry)
-        texts, known = set(_embedded_texts(entry)), self.embeddings.get(entry.id, {})
+        texts, known = set(embedded_texts(entry)), self.embeddings.get(entry.id, {})
         if known.keys() - texts:
             self.embeddings[entry.id] = {text: known[text] for text in known if text in texts}
         return entry
@@ -123,7 +123,7 @@ class Faq:
         self._unindexed.clear()
 
     def _embedded(self, entry: Entry, matcher: Matcher) -> Indexed:
-        known, texts = self.embeddings.get(entry.id, {}), _embedded_texts(entry)
+        known, texts = self.embeddings.get(entry.id, {}), embedded_texts(entry)
         embeddings = {text: known.get(text) or matcher.embed(text) for text in texts}
         if embeddings.keys() != known.keys():
             self.embeddings[entry.id] = embeddings
@@ -157,7 +157,7 @@ def _answer_text(entry: Entry) -> str:
     return entry.answer.text[:ANSWER_CHARACTERS] if entry.answer else ""
 
 
-def _embedded_texts(entry: Entry) -> list[str]:
+def embedded_texts(entry: Entry) -> list[str]:
     """Its wordings, and last its whole: the first wording with the answer, unless that is the same text or none."""
     wordings, answer = list(dict.fromkeys(wording.text for wording in entry.wordings)), _answer_text(entry)
     return [*wordings, wordings[0] if answer in ("", wordings[0]) else entry_text(wordings[0], answer)]
