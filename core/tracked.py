@@ -1,6 +1,6 @@
 """A dictionary that knows which of its rows the store has to write."""
 
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping, ValuesView
 from typing import Generic, TypeVar
 
 Row = TypeVar("Row")
@@ -20,6 +20,14 @@ class Tracked(MutableMapping[str, Row], Generic[Row]):
     def keep_only(self, keys: set[str]) -> None:
         """Free the other rows' memory. They stay in the store."""
         self._rows = {key: row for key, row in self._rows.items() if key in keys}
+
+    def clear(self) -> None:
+        """The inherited one takes quadratic time."""
+        self.changed.update(self._rows)
+        self._rows.clear()
+
+    def values(self) -> ValuesView[Row]:
+        return self._rows.values()
 
     def snapshot(self) -> dict[str, Row]:
         return self._rows.copy()

@@ -1,5 +1,6 @@
 """The groupfaq command."""
 
+import gc
 import io
 import sys
 
@@ -9,6 +10,9 @@ from bot.cli import demo, digest, doctor, importing, models, replay, run, share,
 from bot.cli.options import Config
 from bot.cli.terminal import complain
 from core.errors import UserError
+
+# With the default of 700, a fifth of the time that a large FAQ takes to load goes on looking for garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(run.run)
@@ -39,6 +43,7 @@ def before_any_command(context: typer.Context, config: Config = None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Redirected output on Windows would otherwise be in a code page without Chinese or emoji.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,11 +26,14 @@ from core.errors import UserError
 from core.group import Group
 from core.group.shared import is_shared
 from core.group.zones import zone_named
+from core.loading import Models
 from core.pipeline import RELATED
 from core.replies.shared import search
 from core.replies.speaking import unasked_verdict
 from core.sharing import sources_of
 from core.store.backup import back_up, backups_folder, backups_lock, ensure_database, written_whole
+from core.store.database import StoreUnavailable
+from core.store.embedding import embed_stored
 from core.store.store import Store, Summary
 
 Result = TypeVar("Result")
@@ -42,8 +46,8 @@ def ask(
 ) -> None:
     """Search a group's FAQ, and say whether the bot would answer this unasked."""
     settings, question = load_settings(config), " ".join(text)
-    chosen = _with_group(settings, group, lambda found: found)
-    models, now = ready_models(settings), chosen.local(local_now())
+    chosen, models = _with_store(settings, partial(_ready_to_search, settings, group))
+    now = chosen.local(local_now())
     entries = search(chosen, models.matcher, question, RELATED, now)
     for entry in entries:
         show_entry(entry)
@@ -155,6 +159,15 @@ def backup(
 
     asyncio.run(copy())
     show(str(file))
+
+
+async def _ready_to_search(settings: Settings, name: str, store: Store) -> tuple[Group, Models]:
+    group_id = await find_group(store, name)
+    models = ready_models(settings)
+    # Stored, so that only the first search after an upgrade waits for them. A full disk only makes the next wait too.
+    with err.status("Reading the FAQ") as status, suppress(StoreUnavailable):
+        await embed_stored(store, models.matcher, group_id, lambda left: status.update(f"Indexing: {left:,} to go"))
+    return await store.update(group_id, lambda group: group), models
 
 
 def _write(file: Path, content: bytes) -> None:

@@ -4,8 +4,10 @@ import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from adapters.base import Adapter, Outgoing, SendFailed
+from bot.chat.lists import note_sent
 from bot.clock import local_now
 from bot.rates import RateLimit
 from bot.service.batch import Delivery, Effects
@@ -20,8 +22,8 @@ from core.store.store import Store
 COMMANDS_A_MEMBER = 6
 COMMANDS_A_GROUP = 15
 _MINUTE = 60
-# Stands for the id of a message on a platform that gives none, so that a quote of it can still be linked.
-_NO_ID = "reply-to:"
+# These stand for the id of a message on a platform that gives none, so that a quote of it can still be linked.
+_NO_ID, _NO_LIST_ID = "reply-to:", "list-for:"
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +55,14 @@ class Outbox:
         """Its id, "" where the platform gives none, or None if it failed."""
         try:
             async with asyncio.timeout(seconds):
-                return await adapter.send(message) or ""
+                message_id = await adapter.send(message) or ""
         except (SendFailed, TimeoutError) as error:
             log.warning("%s: could not send to %s (%s)", adapter.name, message.chat, str(error) or "too late")
             return None
+        if message.reply_to:
+            note = partial(note_sent, message.reply_to, message_id or _NO_LIST_ID + message.reply_to)
+            await with_retry(partial(self._store.update, message.chat, note))
+        return message_id
 
     def _within_rate(self, group_id: str, member: str) -> bool:
         return self._by_member.allows((group_id, member)) and self._by_group.allows(group_id)

@@ -9,8 +9,8 @@ from bot.chat.commands import Commands
 from bot.config import Settings
 from bot.service.digests import Digests
 from bot.service.intake import Intake
-from bot.service.listing_outbox import ListingOutbox
 from bot.service.outages import Outages
+from bot.service.outbox import Outbox
 from bot.service.platform import Platform
 from bot.service.private import PrivateChats
 from bot.service.tasks import Tasks
@@ -31,7 +31,7 @@ async def running(
     settings: Settings, store: Store, models: Models, platforms: Sequence[Platform]
 ) -> AsyncIterator[asyncio.Future[None]]:
     """Gives a future that fails once every platform has failed for good."""
-    outbox, upkeep, listeners = ListingOutbox(store), Upkeep(store), Tasks()
+    outbox, upkeep, listeners = Outbox(store), Upkeep(store), Tasks()
     commands = Commands(models, settings.mode, settings.web.public_url)
     workers = Workers(store, commands, settings.rules(), outbox, upkeep)
     hopeless: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -51,6 +51,7 @@ async def running(
                 hopeless.set_exception(failure)
 
     try:
+        await workers.start_embedding()
         await _resume(store, platforms, workers)
         listeners.start("Upkeep", upkeep.keep_up())
         listeners.start("Erasing", upkeep.keep_erasing())

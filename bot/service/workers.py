@@ -30,6 +30,7 @@ from core.opinions.consulting import update_with_opinions
 from core.pipeline import Rules
 from core.recovery import FailsAlone, ModelsFailing, take_alone
 from core.replies.silence import TOO_OLD
+from core.store.embedding import embed_stored
 from core.store.inbox import Inbox, Waiting, removal
 from core.store.store import Store, UnknownGroup
 
@@ -54,6 +55,19 @@ class Workers:
         self._disclosure = Disclosure(self._consultant, store, outbox)
         self._delay_warnings = RateLimit(1, _SECONDS_BETWEEN_WARNINGS)
         self._wake_ups: dict[str, asyncio.Event] = {}
+        self._lacking_vectors: set[str] = set()
+
+    async def start_embedding(self) -> None:
+        """After an upgrade: one group after another, and at once any that has events."""
+
+        async def embed_each() -> None:
+            while self._lacking_vectors:
+                await self._embed(min(self._lacking_vectors))
+
+        self._lacking_vectors.update(await self._store.groups_lacking_vectors(self._commands.models.matcher.version))
+        if self._lacking_vectors:
+            log.info("Making new vectors. Groups whose messages wait for theirs: %d", len(self._lacking_vectors))
+            self.tasks.start("Making vectors", embed_each())
 
     def wake(self, platform: Platform, group_id: str) -> None:
         if group_id not in self._wake_ups:
@@ -70,6 +84,8 @@ class Workers:
     async def _work(self, platform: Platform, group_id: str) -> None:
         wake_up = self._wake_ups[group_id]
         try:
+            if group_id in self._lacking_vectors:
+                await self._embed(group_id)
             while wake_up.is_set():
                 wake_up.clear()
                 # Read before the inbox is, so that every event older than this is in it.
@@ -82,6 +98,12 @@ class Workers:
                     await _sleep_until(next_due, platform, wake_up)
         finally:
             del self._wake_ups[group_id]
+
+    async def _embed(self, group_id: str) -> None:
+        # The group's next event makes what is still missing, and reports the failure if it lasts.
+        with suppress(Exception):
+            await embed_stored(self._store, self._commands.models.matcher, group_id)
+        self._lacking_vectors.discard(group_id)
 
     async def _take(
         self, platform: Platform, group_id: str, batch: Sequence[Waiting], now: datetime | None, last: bool

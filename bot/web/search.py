@@ -14,8 +14,7 @@ def search(faq: Faq, matcher: Matcher, query: str) -> list[Entry]:
     close = {entry.id: entry for entry in faq.search(matcher, query, _BY_MEANING)}
     with_phrase, with_words = [], []
     for entry in [*close.values(), *(entry for entry in faq.published() if entry.id not in close)]:
-        texts = [wording.text for wording in entry.wordings] + [entry.answer.text if entry.answer else ""]
-        text = fold("\n".join(texts))
+        text = faq.folded(entry)
         if phrase in text:
             with_phrase.append(entry)
         elif all(word in text for word in phrase.split()):

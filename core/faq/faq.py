@@ -1,8 +1,11 @@
 """One group's entries, with the indexes that find them."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from core.chat.text import fold
+from core.faq.derived import Lookup, PerEntry
 from core.faq.entry import Entry
 from core.faq.literal import literal
 from core.matcher import Embedding, Matches
@@ -14,26 +17,6 @@ from core.tracked import Tracked
 _NOTHING_STORED = Matches((), None, "there are no entries yet")
 
 
-class _Lookup:
-    """The ids of the entries that have a key."""
-
-    def __init__(self) -> None:
-        self._ids: dict[str, set[str]] = {}
-
-    def __getitem__(self, key: str) -> set[str]:
-        return self._ids.get(key, set())
-
-    def add(self, keys: Iterable[str], entry_id: str) -> None:
-        for key in filter(None, keys):
-            self._ids.setdefault(key, set()).add(entry_id)
-
-    def discard(self, keys: Iterable[str], entry_id: str) -> None:
-        for key in keys:
-            self[key].discard(entry_id)
-            if not self[key]:
-                self._ids.pop(key, None)
-
-
 class Faq:
     """Entries can be read and changed without a model; the indexes catch up when they are next used."""
 
@@ -43,17 +26,18 @@ class Faq:
         self.embeddings: Tracked[dict[str, Embedding]] = Tracked()
         self.embedded_by = ""
         self.last_id = 0
-        self._by_wording, self._by_answer_message = _Lookup(), _Lookup()
-        self._unindexed: set[str] = set()
-        # Entries without an answer are indexed only so that their repeats merge.
-        self._published, self._unpublished = Index(), Index()
+        self.folded = PerEntry(_folded)
+        self._by_wording = Lookup(self.entries, _literals)
+        self._by_answer_message = Lookup(self.entries, _answer_messages)
+        self._unembedded: set[str] = set()
+        # By whether they are published. Entries without an answer are indexed only so that their repeats merge.
+        self._indexes = {True: Index(), False: Index()}
+        self._unindexed: dict[bool, set[str]] = {True: set(), False: set()}
 
     def load(self, entries: dict[str, Entry]) -> None:
         for entry_id in entries:
             self._unlist(entry_id)
         self.entries.load(entries)
-        for entry in entries.values():
-            self._list(entry)
 
     def put(self, entry: Entry) -> Entry:
         """Replace the entry, or add it if it has no id yet."""
@@ -62,7 +46,6 @@ class Faq:
             entry = replace(entry, id=str(self.last_id))
         self._unlist(entry.id)
         self.entries[entry.id] = entry
-        self._list(entry)
         texts, known = set(embedded_texts(entry)), self.embeddings.get(entry.id, {})
         if known.keys() - texts:
             self.embeddings[entry.id] = {text: known[text] for text in known if text in texts}
@@ -108,41 +91,48 @@ class Faq:
 
     def index(self, matcher: Matcher, published: bool = True) -> Index:
         self.refresh(matcher)
-        return self._published if published else self._unpublished
+        index, unindexed = self._indexes[published], self._unindexed[published]
+        for entry_id in sorted(unindexed):
+            index.remove(entry_id)
+            if (entry := self.entries.get(entry_id)) and bool(entry.answer) == published:
+                *wordings, whole = (self.embeddings[entry_id][text] for text in embedded_texts(entry))
+                index.put(Indexed(entry_id, tuple(wordings), _answer_text(entry), whole))
+        unindexed.clear()
+        return index
 
-    def refresh(self, matcher: Matcher) -> None:
+    def refresh(self, matcher: Matcher, at_most: float = math.inf) -> int:
+        """Make the missing vectors, of `at_most` so many entries. Returns how many entries are yet to be looked at."""
         if self.embedded_by != matcher.version:
             self.embedded_by = matcher.version
             self.embeddings.clear()
-            self._unindexed.update(self.entries)
-        for entry_id in sorted(self._unindexed):
-            self._published.remove(entry_id)
-            self._unpublished.remove(entry_id)
+            for waiting in (self._unembedded, *self._unindexed.values()):
+                waiting.update(self.entries)
+        for entry_id in list(self._unembedded):
+            if not at_most:
+                break
             if entry := self.entries.get(entry_id):
-                (self._published if entry.answer else self._unpublished).put(self._embedded(entry, matcher))
-        self._unindexed.clear()
-
-    def _embedded(self, entry: Entry, matcher: Matcher) -> Indexed:
-        known, texts = self.embeddings.get(entry.id, {}), embedded_texts(entry)
-        embeddings = {text: known.get(text) or matcher.embed(text) for text in texts}
-        if embeddings.keys() != known.keys():
-            self.embeddings[entry.id] = embeddings
-        *wordings, whole = (embeddings[text] for text in texts)
-        return Indexed(entry.id, tuple(wordings), _answer_text(entry), whole)
+                known, texts = self.embeddings.get(entry_id, {}), dict.fromkeys(embedded_texts(entry))
+                if known.keys() != texts.keys():
+                    self.embeddings[entry_id] = {text: known.get(text) or matcher.embed(text) for text in texts}
+                    at_most -= 1
+            self._unembedded.remove(entry_id)
+        # A set that was once large is slow to go through, however little it holds.
+        self._unembedded = set(self._unembedded)
+        return len(self._unembedded)
 
     def _without_answer(self) -> list[Entry]:
         return _most_asked_first(entry for entry in self.entries.values() if not (entry.answer or entry.proposal))
 
-    def _list(self, entry: Entry) -> None:
-        self._unindexed.add(entry.id)
-        self._by_wording.add(_literals(entry), entry.id)
-        self._by_answer_message.add(_answer_messages(entry), entry.id)
-
     def _unlist(self, entry_id: str) -> None:
-        self._unindexed.add(entry_id)
-        if entry := self.entries.get(entry_id):
-            self._by_wording.discard(_literals(entry), entry_id)
-            self._by_answer_message.discard(_answer_messages(entry), entry_id)
+        """Before the entry is added, changed or removed."""
+        for waiting in (self._unembedded, *self._unindexed.values()):
+            waiting.add(entry_id)
+        for derived in (self._by_wording, self._by_answer_message, self.folded):
+            derived.discard(entry_id)
+
+
+def _folded(entry: Entry) -> str:
+    return fold("\n".join([*(wording.text for wording in entry.wordings), entry.answer.text if entry.answer else ""]))
 
 
 def _literals(entry: Entry) -> set[str]:

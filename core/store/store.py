@@ -130,6 +130,13 @@ class Store:
     async def groups_with_erasures(self) -> list[str]:
         return [row[0] for row in await self.database.rows("SELECT DISTINCT group_id FROM erasures")]
 
+    async def groups_lacking_vectors(self, version: str) -> list[str]:
+        query = (
+            "SELECT id FROM groups AS g WHERE EXISTS (SELECT 1 FROM entries AS e WHERE e.group_id = g.id AND "
+            "(key_version != ? OR NOT EXISTS (SELECT 1 FROM wording_keys WHERE group_id = g.id AND id = e.id)))"
+        )
+        return [row[0] for row in await self.database.rows(query, version)]
+
     async def sweep(self, now: datetime) -> None:
         """Delete what is past its retention."""
         async with self.database.transaction() as connection:

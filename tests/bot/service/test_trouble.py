@@ -165,3 +165,13 @@ async def test_an_idle_group_has_no_task_and_a_daily_backup_is_made(models, tele
         await bot.teach()
         await until(lambda: not [task for task in asyncio.all_tasks() if task.get_name().startswith("Group")])
         await until(lambda: list(bot.settings.data_dir.glob("backups/daily-*.db")))
+
+
+async def test_after_new_weights_the_vectors_are_made_before_anyone_asks(models, telegram):
+    async with live(models, telegram) as bot:
+        await bot.teach()
+        await bot.read(lambda group: setattr(group.faq, "embedded_by", "older weights"))
+    async with live(models, telegram) as bot:
+        await bot.eventually(lambda group: group.faq.embedded_by == models.matcher.version and group.faq.embeddings)
+        telegram.say(HOURS, "小吴")
+        assert await bot.hear(REPLY)

@@ -98,3 +98,11 @@ def test_a_shared_reply_that_listen_mode_held_back_is_shown_but_cannot_be_edited
     text = site.http.get(f"{site.admin}/unspoken").text
     assert "秘密" in text and shared not in text
     assert "秘密" not in site.http.get(site.read).text
+
+
+def test_a_search_for_an_absent_subject_says_that_nothing_was_found(site):
+    for query in ("how do I train a parrot to sing", "量子力学的波函数"):
+        page = site.http.get(site.read, params={"q": query, "lang": "en"}).text
+        assert "Nothing found" in page and 'class="card"' not in page
+        assert site.http.get(f"{site.read.replace('/faq/', '/api/')}/search", params={"q": query}).json() == []
+    assert "Nothing found" not in site.http.get(site.read, params={"q": HOURS, "lang": "en"}).text
