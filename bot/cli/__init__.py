@@ -56,3 +56,6 @@ def main() -> None:
     except OSError as error:
         complain(f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error))
         sys.exit(1)
+    finally:
+        # Spares the exit a search for garbage through all that was loaded.
+        gc.freeze()

@@ -136,7 +136,7 @@ def _folded(entry: Entry) -> str:
 
 
 def _literals(entry: Entry) -> set[str]:
-    return {literal(text) for text in (entry.question, *(wording.text for wording in entry.wordings))}
+    return set(map(literal, {entry.question, *(wording.text for wording in entry.wordings)}))
 
 
 def _answer_messages(entry: Entry) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from core.chat.text import fold
 
 _PAUSES = re.compile(r"(?:[\s?!,;。、~…\"“”]|\.(?![0-9a-z]))+")
-_SPACE_BESIDE_HAN = re.compile(r"(?<![!-~]) | (?![!-~])")
+_SPACE_BESIDE_HAN = re.compile(r" (?:(?<![!-~] )|(?![!-~]))")
 
 
 def literal(text: str) -> str:

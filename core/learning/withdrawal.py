@@ -81,6 +81,8 @@ def without_forgotten(group: Group, line: Imported) -> Imported | None:
     erased = group.erased_pairs
     if line.author and group.member(line.author, line.author).forgotten:
         return None
+    if not erased:
+        return line
     asked = [text for text in (line.question, *line.wordings) if _pair_mark(text, line.answer) not in erased]
     return replace(line, question=asked[0], wordings=tuple(asked[1:])) if asked else None
 

@@ -48,10 +48,15 @@ async def test_the_faq_follows_a_listed_group_into_its_supergroup_and_past_a_res
 async def test_without_a_list_it_serves_the_first_twenty_groups(models, telegram):
     groups = [f"-10010000001{number:02}" for number in range(MAX_UNLISTED_GROUPS + 2)]
     async with live(models, telegram) as bot:
-        for group in groups:
+        for group in groups[:MAX_UNLISTED_GROUPS]:
+            telegram.add_bot(group)
+        # Groups that come together are entered in whichever order their admins are looked up.
+        for group in groups[:MAX_UNLISTED_GROUPS]:
+            await bot.eventually(lambda entered: entered.profile.present, group)
+        for group in groups[MAX_UNLISTED_GROUPS:]:
             telegram.add_bot(group)
         await bot.settled(groups[0])
-        assert list(await bot.store.profiles()) == groups[:MAX_UNLISTED_GROUPS]
+        assert sorted(await bot.store.profiles()) == groups[:MAX_UNLISTED_GROUPS]
 
 
 async def test_an_admin_reviews_in_private_and_nobody_else_can(models, telegram):
