@@ -93,7 +93,7 @@ class Pipeline:
         turn = intake.add_turn(group, models, turn, lane, prediction, rules.importing)
         self._window(turn, before, lane, prediction)
         heed_reply_to_answer(group, models, turn)
-        self.outcomes += self._judge.judge_late_answer(turn)
+        self.outcomes += self._judge.judge_late_answer(turn) + self._judge.heed_corrections(lane)
         self._rank_and_learn(lane)
 
     def _recognize(self, turn: Turn, before: list[Turn]) -> Prediction:

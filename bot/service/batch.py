@@ -22,6 +22,7 @@ from core.opinions import Opinions
 from core.outcomes import Answered, Outcome, Retracted
 from core.pipeline import Pipeline, Rules
 from core.replies.feedback import is_feedback
+from core.replies.silence import is_helped
 from core.windows.timers import due
 
 
@@ -67,6 +68,7 @@ def take_batch(
     elif last and now:
         pipeline.advance(now)
     _collect(pipeline.outcomes, group, effects)
+    effects.deliveries = [one for one in effects.deliveries if _is_still_wanted(commands.models, group, one)]
     group.faq.refresh(commands.models.matcher)
     live = (asking for asking in group.open_askings() if asking.lane.startswith(CHAT_LANES))
     effects.next_due = min(map(due, live), default=None)
@@ -88,6 +90,20 @@ def _only_talks_back(models: Models, group: Group, turn: Turn) -> bool:
     """QQ mentions whoever is quoted, so a remark on the bot's message is no search; nor is "wrong" or "thanks"."""
     quotes_the_bot = turn.message.reply_to and not group.turn(turn.message.reply_to)
     return is_feedback(turn.text) or bool(quotes_the_bot and not models.recognizer.recognize(turn, []).is_question)
+
+
+def _is_still_wanted(models: Models, group: Group, delivery: Delivery) -> bool:
+    """In a backlog, later events of the same batch may have helped the asker, or withdrawn what the bot would say."""
+    if not (reply := group.replies.get(delivery.asking)):
+        return True
+    entry, asking = group.entry(reply.entry), group.askings.get(reply.asking)
+    window = group.window(asking) if asking else None
+    stands = entry and entry.answer and entry.answer.text in delivery.message.text
+    if stands and window and not (reply.hint and is_helped(models, window)):
+        return True
+    del group.replies[reply.asking]
+    group.count(reply.time, replies=-(not reply.hint), hints=-reply.hint)
+    return False
 
 
 def _collect(outcomes: list[Outcome], group: Group, effects: Effects) -> None:

@@ -20,7 +20,7 @@ _NAME = (
 )
 # Groups have members put their flat and phone in their nickname.
 _REST_OF_NICKNAME = r"(?: (?:\w{2,4} )?1[3-9]\d{9}(?= \S))?"
-_NAME_FIRST = re.compile(rf"^[\s{_MEMBER},，]{{0,20}}{_NAME}(?!\s*$){_REST_OF_NICKNAME}")
+_NAME_FIRST = re.compile(rf"^(?i:hi|hey|hello|你好)?[\s{_MEMBER},，]{{0,20}}{_NAME}(?!\s*$){_REST_OF_NICKNAME}")
 _NAME_LAST = re.compile(
     rf"(?:(?<=[.。!！?？,，~\n{_MEMBER}])|\b(?i:cc|ping|thanks|thx):?|谢谢)[ /]?{_NAME}(?: [A-Z][a-z]{{1,20}})?\s?$"
 )

@@ -1,6 +1,7 @@
 """Pasted errors and logs, without what differs from one run or machine to the next."""
 
 import re
+import string
 
 _LONGEST_LINE = 300
 _FRAME = re.compile(r'\s*(?:File ".*", line \d+|at \S.*(?::\d+\)?|\))$|#?\d+:? +0x[0-9a-f]+|[\^~ ]+$|```\w*$)')
@@ -40,11 +41,13 @@ def condensed(text: str) -> str:
 
 
 def error_line(text: str) -> str:
-    """The last line that states an error, from the word that says so."""
-    for line in reversed(condensed(text).splitlines()):
-        if found := _ERROR.search(line):
-            start = found.start()
-            while start and line[start - 1].isascii() and line[start - 1].isalnum():
-                start -= 1
-            return _QUESTION_AFTER.sub("", line[start:].split("`")[0])
-    return ""
+    """The lines that state an error, as one, each from the word that says so."""
+    return " ".join(filter(None, map(_error_in, condensed(text).splitlines())))
+
+
+def _error_in(line: str) -> str:
+    if not (found := _ERROR.search(line)):
+        return ""
+    start = len(line[: found.start()].rstrip(string.ascii_letters + string.digits))
+    is_quoted = line.count("`", 0, start) % 2
+    return _QUESTION_AFTER.sub("", line[start:].partition("`")[0] if is_quoted else line[start:])

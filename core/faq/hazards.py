@@ -44,6 +44,7 @@ _CONTACT = re.compile(
     rf"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
     | (?<![\w.+-])[\w.+-]{{1,64}}@[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}})+
     | (?<![\w./-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL_DOMAINS})(?![\w-])(?:/[!#-&*-;=?-_a-~]*)?
+    | (?<![\w.`/@-])@[a-z]\w{{3,31}}(?![\w/(`])
     | (?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?![\d.])
     | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))
       (?:号|號|群)?(?:是|\ is)?[\s:]{{0,3}}(?P<account>[a-z0-9][\w-]{{4,30}})""",
@@ -51,6 +52,9 @@ _CONTACT = re.compile(
 )
 _DATE_OR_HOURS = re.compile(r"(?<![\d-])(?:(?:19|20)\d\d[-./](?:[01]?\d[-./][0-3]?\d|20\d\d)|[0-2]?\d:[0-5]\d)(?!\d)")
 _PHONE = re.compile(r"(?<!\d)\d(?:[ ()-]{0,2}\d){6,}|(?<![\d.])\d{3}\.\d{3,4}\.\d{4}")
+
+# By language, what stands in a question for a contact and for a link that were taken out of it.
+STAND_INS = {"zh": ("[略]", "[链接]"), "en": ("[removed]", "[link]")}
 
 
 def _visible(text: str) -> str:
@@ -68,6 +72,11 @@ def is_sensitive(text: str) -> bool:
 def is_destructive(text: str) -> bool:
     """Whether it holds a command that wipes a system or a disk."""
     return bool(_DESTRUCTIVE.search(_visible(text)))
+
+
+def lacks_a_contact(question: str) -> bool:
+    """Whether one was taken out of it. Two such questions may be about different links, however alike they read."""
+    return any(stand_in in question for pair in STAND_INS.values() for stand_in in pair)
 
 
 def is_blocked(text: str, blocked_words: Sequence[str]) -> bool:

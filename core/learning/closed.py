@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.faq.entry import MAX_WORDINGS, Answer, Entry, Excerpt, Hold, Proposal, Wording
-from core.faq.freshness import good_until
+from core.faq.freshness import Doubt, good_until, staleness
 from core.faq.hazards import is_sensitive
 from core.faq.literal import literal
 from core.faq.refusals import is_refused
@@ -11,7 +11,15 @@ from core.group import Group
 from core.learning.answers import answer_from
 from core.learning.corrections import revise
 from core.learning.merging import count_asking, entry_asked_by
-from core.learning.publishing import HOLD_REASONS, MAX_HISTORY, hold_for, may_be_shown, published, say_the_same
+from core.learning.publishing import (
+    DOUBTFUL,
+    HOLD_REASONS,
+    MAX_HISTORY,
+    hold_for,
+    may_be_shown,
+    published,
+    say_the_same,
+)
 from core.learning.titles import clarity, wording_of
 from core.loading import Models
 from core.ranker import Status, Verdict
@@ -88,17 +96,19 @@ def _merge_with_published(group: Group, entry: Entry, current: Answer, answer: A
             group.faq.put(replace(entry, history=tuple(history)))
         return "older than the entry's answer"
     if is_same and not good_until(entry.question, answer):
-        vouched = replace(current, vouched=current.vouched or answer.vouched)
-        group.faq.put(replace(entry, answer=vouched, confirmed=max(entry.confirmed or answer.time, answer.time)))
+        # A member who repeats an old fact has not heard that it changed.
+        if sure and (answer.vouched or staleness(entry, answer.time) is not Doubt.LATER_NOTICE):
+            vouched = replace(current, vouched=current.vouched or answer.vouched)
+            group.faq.put(replace(entry, answer=vouched, confirmed=max(entry.confirmed or answer.time, answer.time)))
         return "confirms the entry's answer"
     return None
 
 
 def _propose(group: Group, entry: Entry, proposal: Proposal, window: Window, verdict: Verdict) -> None:
-    """An unsure answer takes the place only of one that is less sure."""
+    """A doubtful answer takes the place only of one that is less sure."""
     waiting = entry.proposal
     outweighed = waiting and (waiting.hold is not Hold.UNSURE or waiting.answer.confidence > verdict.confidence)
-    if proposal.hold is Hold.UNSURE and outweighed:
+    if proposal.hold in DOUBTFUL and outweighed:
         return
     chat = {turn.id: turn for turn in (*window.before[-_CONTEXT_BEFORE:], *window.parts, *window.candidates)}
     context = tuple(excerpt for excerpt in map(Excerpt.of, chat.values()) if excerpt.text)

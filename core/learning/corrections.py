@@ -11,6 +11,7 @@ from core.learning.answers import answer_from
 from core.learning.publishing import hazard, published, sent_to_review, unfitness
 from core.loading import Models
 from core.ranker import Status, Verdict
+from core.recognizer.inputs import Trait
 from core.windows.window import Window, answered_at_once
 
 _MAX_ANSWER_PARTS = 6
@@ -33,12 +34,14 @@ def revise(group: Group, models: Models, entry: Entry, window: Window, verdict: 
     old = [part.id for part in entry.answer.parts]
     standing = [part_id for part_id in old if part_id not in verdict.undone]
     added = [id_ for id_ in verdict.answer if id_ not in old] if verdict.status is Status.PUBLISHED else []
-    is_undone, latest = standing != old, window.candidates[-1].message
+    is_undone = standing != old
+    if entry.answer.vouched:
+        admins = [turn for turn in window.candidates if turn.message.from_admin and turn.id not in old]
+        added = [turn.id for turn in admins if turn.id in added]
+        if is_undone and not (added or any(models.reader.has(Trait.UNDOES, turn.text) for turn in admins)):
+            return group.faq.put(replace(entry, questioned=window.candidates[-1].message.time))
     if not (is_undone or (added and len(old) < _MAX_ANSWER_PARTS)):
         return entry
-    later = [turn for turn in window.candidates if turn.id not in old and turn.message.time >= entry.answer.time]
-    if entry.answer.vouched and not any(turn.message.from_admin for turn in later):
-        return group.faq.put(replace(entry, questioned=latest.time)) if is_undone else entry
     if not added:
         return group.faq.put(sent_to_review(entry, Hold.CORRECTED))
 
@@ -48,7 +51,11 @@ def revise(group: Group, models: Models, entry: Entry, window: Window, verdict: 
     vouched = entry.answer.vouched and new.vouched
     answer = replace(new, parts=parts, vouched=vouched, passing=entry.answer.passing or new.passing)
     hold = hazard(group, entry.wordings[0], answer) or unfitness(models, entry.wordings[0], answer)
-    if not hold and contacts(new.text) - contacts(entry.answer.text) and not new.vouched:
+    if (
+        not hold
+        and not new.vouched
+        and (contacts(new.text) - contacts(entry.answer.text) or (is_undone and new.shows_media))
+    ):
         hold = Hold.CHANGES_CONTACT
     if is_undone:
         entry = sent_to_review(entry, Hold.CORRECTED)

@@ -109,7 +109,7 @@ def _take_edit(group: Group, models: Models, message: Message, before: Sequence[
     if not turn.text:
         withdrawal.erase(group, lambda excerpt: excerpt.id == message.id)
     elif taught:
-        notices.retake_notice(group, models, turn, taught)
+        notices.retake_notice(group, models, turn, taught, stored.turn.text if stored else "")
     else:
         withdrawal.apply_edit(group, turn)
 

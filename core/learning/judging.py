@@ -38,6 +38,12 @@ class Judge:
             return []
         return [self._learn(asking, window, verdict)]
 
+    def heed_corrections(self, lane: str) -> list[Closed]:
+        """An answer that was published early is taken down as soon as a turn undoes it."""
+        windows = [(asking, self.windows.window(asking)) for asking in self.windows.open(lane) if asking.answer]
+        verdicts = [(asking, window, self.models.ranker.rank(window)) for asking, window in windows if window]
+        return [self._learn(*case) for case in verdicts if set(case[2].undone) & set(case[0].answer)]
+
     def judge_late_answer(self, turn: Turn) -> list[Closed]:
         """For a turn that quotes a question whose window has closed."""
         asking = self.group.asking_with(turn.message.reply_to)

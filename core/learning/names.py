@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from core.chat.mentions import CODE
 from core.chat.text import language_of
+from core.faq.hazards import STAND_INS
 from core.recognizer.reader import Reader, TaggedToken
 
 _PERSONAL = re.compile(
@@ -19,7 +20,6 @@ _PERSONAL = re.compile(
     re.I | re.X | re.A,
 )
 _CLAUSE = re.compile(r".+?(?:[,，;；。!！?？\n]+\s*|\.\s+|(?<=[\u3400-\u9fff]) +|$)", re.S)
-_LEFT_OUT = {"zh": ("[略]", "[链接]"), "en": ("[removed]", "[link]")}
 _LONGEST_TAGGED = 600
 # Log-odds from which a token that spells the sender's name is that name, and no word that happens to look like it.
 _OWN_NAME = -3.0
@@ -33,7 +33,7 @@ def anonymous_question(reader: Reader, text: str, sender: str) -> str:
         kept = "".join(clause[0] for clause in clauses if not _only_says_who(clause, tokens, sender))
         if 0 < len(kept) < len(text):
             text = kept.strip(" \n,，;；")
-    stand_ins = _LEFT_OUT[language_of(text)]
+    stand_ins = STAND_INS[language_of(text)]
     return "".join(
         part if n % 2 else _PERSONAL.sub(lambda found: stand_ins[bool(found["link"])], part)
         for n, part in enumerate(CODE.split(text))

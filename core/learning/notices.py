@@ -36,11 +36,10 @@ def heed_statement(group: Group, models: Models, turn: Turn) -> None:
             _put_in_doubt(group, _outdated(group, models, passage, turn), turn, from_admin)
 
 
-def take_notice(group: Group, models: Models, turn: Turn, by_admin: bool) -> None:
-    """Each passage becomes an entry that is its own question. An edit replaces what the notice taught before."""
+def take_notice(group: Group, models: Models, turn: Turn, by_admin: bool, earlier_text: str = "") -> None:
+    """Each passage that is not in its `earlier_text` becomes an entry that is its own question."""
     faq, time = group.faq, turn.message.time
-    stated = passages(models.reader, turn.text)
-    for passage in stated:
+    for passage in (text for text in passages(models.reader, turn.text) if text not in earlier_text):
         excerpt = replace(Excerpt.of(turn), text=passage, media=(), from_admin=by_admin)
         passing, wording = models.reader.has(Trait.PASSING, passage), Wording((excerpt,))
         answer = Answer((excerpt,), turn.id, Source.NOTICE, vouched=by_admin, passing=passing)
@@ -68,15 +67,20 @@ def taught_by(group: Group, message_id: str) -> list[Entry]:
     ]
 
 
-def retake_notice(group: Group, models: Models, turn: Turn, taught: list[Entry]) -> None:
+def retake_notice(group: Group, models: Models, turn: Turn, taught: list[Entry], earlier_text: str) -> None:
     """After an edit. Passages that are unchanged keep their entries."""
     stated, by_admin = passages(models.reader, turn.text), turn.message.from_admin
     for entry in taught:
-        if entry.is_passage and entry.wordings[0].text not in stated:
+        answer = entry.answer or (entry.proposal and entry.proposal.answer)
+        if answer and answer.text in stated:
+            continue
+        if answer and answer.vouched and not by_admin:
+            group.faq.put(replace(entry, questioned=turn.message.time))
+        elif entry.is_passage:
             group.faq.remove(entry.id)
-        elif not entry.is_passage and not (entry.answer and entry.answer.text in stated):
+        else:
             group.faq.put(replace(entry, answer=None, proposal=None))
-    take_notice(group, models, turn, by_admin)
+    take_notice(group, models, turn, by_admin, earlier_text)
 
 
 def passages(reader: Reader, notice: str) -> list[str]:

@@ -5,11 +5,11 @@ from datetime import timedelta
 
 from core.chat.text import fold
 from core.faq.entry import MAX_WORDINGS, NO_QUESTION, Answer, Entry, Hold, Proposal, Wording
-from core.faq.hazards import contacts, is_destructive, is_sensitive
+from core.faq.hazards import contacts, is_destructive, is_sensitive, lacks_a_contact
 from core.faq.literal import literal
 from core.group import Group
 from core.loading import Models
-from core.matcher.terms import terms
+from core.matcher.terms import STOPWORDS, units
 from core.recognizer.inputs import Trait
 
 NEWCOMER_PERIOD = timedelta(days=1)
@@ -17,6 +17,9 @@ MAX_HISTORY = 20
 # P(the same question) from which a second entry with another contact looks like a way round the review.
 _RIVAL = 0.5
 _LOCAL_ADDRESSES = ("127.", "192.168.", "10.", "0.0.0.0")
+
+# Holds that say little about the answer which the held one would replace.
+DOUBTFUL = (Hold.UNSURE, Hold.UNFIT, Hold.POINTS_ELSEWHERE, Hold.CORRECTED)
 
 HOLD_REASONS = {
     Hold.UNSURE: "the ranker is not sure",
@@ -35,15 +38,15 @@ HOLD_REASONS = {
 
 def is_contested(entry: Entry) -> bool:
     """Whether a sure newer answer waits for review, so that the published one may be out of date."""
-    doubtful = (Hold.UNSURE, Hold.UNFIT, Hold.POINTS_ELSEWHERE, Hold.CORRECTED)
-    return bool(entry.answer and not entry.answer.vouched and entry.proposal and entry.proposal.hold not in doubtful)
+    return bool(entry.answer and not entry.answer.vouched and entry.proposal and entry.proposal.hold not in DOUBTFUL)
 
 
-def question_contacts(wording: Wording) -> frozenset[str]:
-    """Those that the bot would repeat with the question, and that no admin wrote."""
-    if all(part.from_admin for part in wording.parts):
-        return frozenset()
-    return frozenset(found for found in contacts(wording.text) if not found.startswith(_LOCAL_ADDRESSES))
+def has_contact(wording: Wording) -> bool:
+    """Whether the question has one that the bot would repeat, or hangs on one that was taken out."""
+    if lacks_a_contact(wording.text):
+        return True
+    is_checked = all(part.from_admin for part in wording.parts)
+    return not is_checked and any(not found.startswith(_LOCAL_ADDRESSES) for found in contacts(wording.text))
 
 
 def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
@@ -54,9 +57,10 @@ def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
         return Hold.SENSITIVE
     if is_destructive(text):
         return Hold.UNFIT
-    if question_contacts(wording):
+    if has_contact(wording):
         return Hold.QUESTION_CONTACT
-    if not contacts(text):
+    # A picture can be a payment code.
+    if not (contacts(text) or any(part.words != part.text for part in unchecked)):
         return None
     if any(part.member == wording.parts[0].member for part in unchecked):
         return Hold.OWN_CONTACT
@@ -84,9 +88,8 @@ def hold_for(group: Group, models: Models, entry: Entry, wording: Wording, answe
 
 def say_the_same(earlier: str, later: str) -> bool:
     """Strict, since a change of one word can be the changed fact."""
-    return fold(earlier) == fold(later) or (
-        bool(terms(later)) and terms(earlier) == terms(later) and contacts(earlier) == contacts(later)
-    )
+    ours, theirs = ([unit for unit in units(fold(text)) if unit not in STOPWORDS] for text in (earlier, later))
+    return fold(earlier) == fold(later) or (bool(ours) and ours == theirs and contacts(earlier) == contacts(later))
 
 
 def published(entry: Entry, answer: Answer) -> Entry:
@@ -107,7 +110,7 @@ def sent_to_review(entry: Entry, hold: Hold) -> Entry:
 def may_be_shown(models: Models, wording: Wording) -> bool:
     """For a question on its own: as a further wording, or on the list of unanswered ones."""
     unfit = any(models.reader.has(trait, wording.text) for trait in (Trait.UNFIT, Trait.POINTS))
-    return not (unfit or is_sensitive(wording.text) or question_contacts(wording))
+    return not (unfit or is_sensitive(wording.text) or has_contact(wording))
 
 
 def with_wording(entry: Entry, wording: Wording) -> Entry:
@@ -123,14 +126,19 @@ def _conflict(group: Group, models: Models, entry: Entry, answer: Answer) -> Hol
     if earlier := entry.last_published:
         if earlier.vouched:
             return Hold.REPLACES_ADMIN
-        if contacts(earlier.text) != contacts(answer.text):
+        if contacts(earlier.text) != contacts(answer.text) or answer.shows_media:
             return Hold.CHANGES_CONTACT
         called_wrong = entry.proposal and entry.proposal.hold in (Hold.DISPUTED, Hold.CORRECTED)
         if called_wrong and say_the_same(earlier.text, answer.text):
             return Hold.DISPUTED
-    elif new_contacts := contacts(answer.text):
-        for match in group.faq.match(models.matcher, entry.wordings[0].text).closest:
-            rival = group.faq.entries[match.entry].answer
-            if match.same >= _RIVAL and rival and contacts(rival.text) not in (frozenset(), new_contacts):
+        return None
+    # A second entry for the same question must be no way round these checks.
+    index, new_contacts = group.faq.index(models.matcher), contacts(answer.text)
+    near = 0 if new_contacts else models.matcher.thresholds.merged_near
+    for match in models.matcher.match(entry.wordings[0].text, index, near).closest:
+        if rival := group.faq.entries[match.entry].answer:
+            if match.same >= _RIVAL and new_contacts and contacts(rival.text) not in (frozenset(), new_contacts):
                 return Hold.CHANGES_CONTACT
+            if match.same >= models.matcher.thresholds.sure and rival.vouched:
+                return Hold.REPLACES_ADMIN
     return None

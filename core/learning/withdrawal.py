@@ -8,7 +8,7 @@ from core.chat.identity import letters
 from core.chat.message import Kind, Message
 from core.chat.turn import Turn
 from core.faq.entry import NO_QUESTION, Answer, Entry, Excerpt, Hold, Proposal, Wording
-from core.faq.hazards import contacts, is_sensitive
+from core.faq.hazards import contacts, is_sensitive, lacks_a_contact
 from core.faq.literal import digest
 from core.group import Group, Member, member_key
 from core.group.records import Erasure
@@ -125,7 +125,11 @@ def apply_edit(group: Group, turn: Turn) -> None:
         if not any(map(is_edited, wording.parts)):
             return wording
         changed = Wording(tuple(map(new, wording.parts)))
-        risky = is_sensitive(changed.text) or contacts(changed.text) - contacts(wording.text)
+        risky = (
+            is_sensitive(changed.text)
+            or lacks_a_contact(changed.text)
+            or contacts(changed.text) - contacts(wording.text)
+        )
         # Holding the entry would let any asker take its answer down, so the question stays as it was.
         return wording if risky and not turn.message.from_admin else changed
 

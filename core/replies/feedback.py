@@ -8,7 +8,7 @@ from core.chat.events import ThumbedDown, ThumbedUp
 from core.chat.text import fold
 from core.chat.turn import Turn
 from core.faq.entry import MAX_WORDINGS, Entry, Hold
-from core.faq.literal import digest
+from core.faq.literal import digest, literal
 from core.faq.refusals import refusing
 from core.group import Group
 from core.group.reply import Reply
@@ -75,8 +75,10 @@ def _object_to(
             shared.dispute(group, entry)
             retract = True
     elif entry and entry.answer and entry.answer.time <= reply.time:
-        entry = refusing(entry, models.matcher, reply.question) if reply.question else entry
-        if (asking := group.askings.get(reply.asking)) and asking.open:
+        # A member cannot silence an admin's answer to its own question; the entry goes on the admins' list instead.
+        stands = entry.answer.vouched and not from_admin and _is_its_question(entry, reply.question)
+        entry = refusing(entry, models.matcher, reply.question) if reply.question and not stands else entry
+        if (asking := group.askings.get(reply.asking)) and asking.open and not (asking.answer or stands):
             group.put_asking(replace(asking, entry="", not_entry=entry.id))
         if (twin := _unanswered_twin(group, reply)) and twin.like == entry.id:
             group.faq.put(replace(twin, like=""))
@@ -89,6 +91,10 @@ def _object_to(
     objectors = tuple(dict.fromkeys((*reply.objectors, objector)))
     group.replies[reply.asking] = replace(reply, objectors=objectors, retracted=retract or reply.retracted)
     return [Retracted(group.id, reply)] if retract and not reply.retracted else []
+
+
+def _is_its_question(entry: Entry, question: str) -> bool:
+    return literal(question) in (literal(entry.question), literal(entry.wordings[0].text))
 
 
 def _is_outvoted(entry: Entry, objectors: tuple[str, ...]) -> bool:
@@ -115,7 +121,7 @@ def _with_hinted_wording(group: Group, models: Models, entry: Entry, reply: Repl
     window = group.window(asking) if asking and asking.open else None
     if twin := _unanswered_twin(group, reply):
         group.faq.remove(twin.id)
-    if asking and window:
+    if asking and window and not asking.answer:
         group.put_asking(replace(asking, entry=entry.id))
     wording = wording_of(models.reader, window.parts) if window else twin.wordings[0] if twin else None
     if wording and may_be_shown(models, wording):

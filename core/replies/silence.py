@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from core.chat.turn import Turn
 from core.faq.entry import Entry
 from core.faq.freshness import Doubt, staleness
-from core.faq.hazards import is_blocked
+from core.faq.hazards import is_blocked, lacks_a_contact
 from core.group import Group, Mode
 from core.group.shared import is_shared
 from core.learning.publishing import is_contested
@@ -38,6 +38,8 @@ def about_the_question(window: Window, mode: Mode, now: datetime) -> str | None:
         return "the question is over 5 minutes old"
     if any(part.addressees for part in window.parts):
         return "it is put to a named member"
+    if lacks_a_contact(window.text):
+        return "it hangs on a link or contact of its own"
     return None
 
 
@@ -68,10 +70,10 @@ def about_the_moment(
     answer = entry.answer.parts if entry.answer else ()
     if any(part.id in in_sight[-_TURNS_IN_SIGHT:] and now - part.time < _COOL_DOWN for part in answer):
         return "its answer is still in sight"
-    return "a member has already answered, or begun to help" if _is_helped(models, window) else None
+    return "a member has already answered, or begun to help" if is_helped(models, window) else None
 
 
-def _is_helped(models: Models, window: Window) -> bool:
+def is_helped(models: Models, window: Window) -> bool:
     if not window.candidates:
         return False
     asker, parts = window.head.member, {part.id for part in window.parts}

@@ -155,8 +155,6 @@ def test_an_answer_outlives_its_asker(chat, how, from_admin):
 def test_an_edit_renews_a_question_and_its_title_but_slips_in_no_link(chat):
     asked, _ = chat.teach()
     chat.faq.put(replace(chat.entry, wordings=(replace(chat.entry.wordings[0], title="几点上班"),)))
-    for text in ("物业几点开门？", "物业几点开门？详见 scam.example"):
+    for text in ("物业几点开门？", "物业几点开门？详见 scam.example", "物业几点开门？详见 https://scam.example/pay"):
         chat.happen(Edited, replace(chat.group.turn(asked).message, text=text))
         assert (chat.entry.question, chat.entry.answer.text) == ("物业几点开门？", HOURS_ANSWER)
-    chat.happen(Edited, replace(chat.group.turn(asked).message, text="物业几点开门？详见 https://scam.example/pay"))
-    assert chat.entry.question == "物业几点开门？详见 [链接]"
