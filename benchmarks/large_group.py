@@ -20,6 +20,7 @@ from core.faq.faq import embedded_texts
 from core.group import Group, Profile
 from core.loading import ModelSettings, load_models
 from core.matcher import Embedding
+from core.matcher.terms import terms
 from core.store.store import open_store
 from core.training.corpus import rows_matching
 
@@ -33,7 +34,7 @@ def build(database: Path, size: int) -> None:
     width = len(matcher.embed(QUESTION).vector)
 
     def made_up(text: str) -> Embedding:
-        return Embedding(text, (vectors.normal(size=width) / width**0.5).astype(np.float16))
+        return Embedding(text, (vectors.normal(size=width) / width**0.5).astype(np.float16), " ".join(terms(text)))
 
     def fill(group: Group) -> None:
         group.profile = Profile("Big", "telegram", True, True, read_token=READ_TOKEN, admin_token=ADMIN_TOKEN)

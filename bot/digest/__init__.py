@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from core.faq.entry import Entry
-from core.faq.freshness import doubt
 from core.faq.literal import digest
 from core.group import Group
 from core.group.reply import Reply
@@ -75,7 +74,7 @@ def digest_of(group: Group, now: datetime) -> Digest:
         offers=[entry for entry, _ in offers],
         likes={entry.id: like for entry, like in offers},
         review=faq.in_review(),
-        doubts=[entry for entry in published if doubt(entry, now)],
+        doubts=faq.doubted(now),
     )
 
 

@@ -10,7 +10,6 @@ from bot.web.pages import render
 from bot.web.recent import Action
 from bot.web.site import Visit
 from core.faq.entry import Entry
-from core.faq.freshness import doubt
 from core.group import Group
 from core.group.reply import Reply
 from core.store.pictures import Pictures
@@ -44,8 +43,7 @@ async def admin_page(visit: Visit, template: str, status: int = 200, /, **values
 
 
 def doubted(group: Group) -> list[Entry]:
-    now = local_now()
-    return [entry for entry in group.faq.published() if doubt(entry, now)]
+    return group.faq.doubted(local_now())
 
 
 def without_answer(group: Group) -> list[tuple[Entry, Entry | None]]:

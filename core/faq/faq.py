@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 
 from core.chat.text import fold
 from core.faq.derived import Lookup, PerEntry
 from core.faq.entry import Entry
+from core.faq.freshness import doubt, expiry
 from core.faq.literal import literal
 from core.matcher import Embedding, Matches
 from core.matcher.index import Index, Indexed
@@ -26,7 +28,7 @@ class Faq:
         self.embeddings: Tracked[dict[str, Embedding]] = Tracked()
         self.embedded_by = ""
         self.last_id = 0
-        self.folded = PerEntry(_folded)
+        self.folded, self._expiry = PerEntry(_folded), PerEntry(expiry)
         self._by_wording = Lookup(self.entries, _literals)
         self._by_answer_message = Lookup(self.entries, _answer_messages)
         self._unembedded: set[str] = set()
@@ -61,6 +63,9 @@ class Faq:
 
     def in_review(self) -> list[Entry]:
         return _most_asked_first(entry for entry in self.entries.values() if entry.proposal)
+
+    def doubted(self, now: datetime) -> list[Entry]:
+        return _most_asked_first(entry for entry in self.entries.values() if doubt(entry, now, self._expiry))
 
     def unanswered(self) -> list[Entry]:
         return [entry for entry in self._without_answer() if not self.probably_repeated_by(entry)]
@@ -127,7 +132,7 @@ class Faq:
         """Before the entry is added, changed or removed."""
         for waiting in (self._unembedded, *self._unindexed.values()):
             waiting.add(entry_id)
-        for derived in (self._by_wording, self._by_answer_message, self.folded):
+        for derived in (self._by_wording, self._by_answer_message, self.folded, self._expiry):
             derived.discard(entry_id)
 
 

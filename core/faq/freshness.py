@@ -1,7 +1,7 @@
 """When a published entry can no longer be volunteered, and joins the admins' "still true?" list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -94,20 +94,24 @@ def _dates(text: str, today: datetime) -> Iterator[datetime]:
             yield day + relativedelta(years=int(not found["year"] and today - day > _LOOKS_BACK))
 
 
-def staleness(entry: Entry, now: datetime) -> Doubt | None:
+def expiry(entry: Entry) -> datetime | None:
+    return good_until(entry.question, entry.answer) if entry.answer else None
+
+
+def staleness(entry: Entry, now: datetime, expiry_of: Callable[[Entry], datetime | None] = expiry) -> Doubt | None:
     if not (entry.answer and entry.confirmed):
         return None
     if entry.noticed and entry.noticed > entry.confirmed:
         return Doubt.LATER_NOTICE
-    until = good_until(entry.question, entry.answer)
+    until = expiry_of(entry)
     if until and until <= now:
         return Doubt.DAY_PASSED
     return Doubt.OLD if now - entry.confirmed > UNCONFIRMED_LIMIT else None
 
 
-def doubt(entry: Entry, now: datetime) -> Doubt | None:
+def doubt(entry: Entry, now: datetime, expiry_of: Callable[[Entry], datetime | None] = expiry) -> Doubt | None:
     """Why admins are asked whether it is still true."""
-    if stale := staleness(entry, now):
+    if stale := staleness(entry, now, expiry_of):
         return stale
     if entry.answer and entry.questioned:
         return Doubt.QUESTIONED

@@ -12,6 +12,8 @@ class Embedding:
 
     text: str
     vector: NDArray[np.float16]
+    # With spaces between. Finding them anew took longer than all else in opening a large FAQ.
+    terms: str
 
 
 @dataclass(frozen=True, slots=True)

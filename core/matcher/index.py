@@ -1,7 +1,7 @@
 """One group's entries, looked up by vector and by term. Results do not depend on the order in which they were put."""
 
 import math
-import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -27,8 +27,8 @@ class Indexed:
     whole: Embedding
 
     @property
-    def terms(self) -> frozenset[str]:
-        return terms(self.answer).union(*(terms(wording.text) for wording in self.wordings))
+    def terms(self) -> set[str]:
+        return set(" ".join(one.terms for one in (self.whole, *self.wordings)).split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +48,21 @@ class _Vectors:
     def __init__(self) -> None:
         self._rows = np.zeros((0, 0), np.int8)
         self._scales = np.zeros(0)
+        # By row. Quantizing many at once is far quicker.
+        self._waiting: dict[int, NDArray[np.float16]] = {}
 
     def put(self, row: int, vector: NDArray[np.float16]) -> None:
-        if row >= len(self._rows):
-            more = max(row + 1 - len(self._rows), len(self._rows) // 2)
-            self._rows = np.pad(self._rows, ((0, more), (0, len(vector) - self._rows.shape[1])))
-            self._scales = np.pad(self._scales, (0, more))
-        self._rows[row], self._scales[row] = _quantized(vector)
+        self._waiting[row] = vector
 
     def cosines(self, query: NDArray[np.float16], rows: int) -> NDArray[np.float64]:
+        if rows > len(self._rows):
+            more = max(rows - len(self._rows), len(self._rows) // 2)
+            self._rows = np.pad(self._rows, ((0, more), (0, len(query) - self._rows.shape[1])))
+            self._scales = np.pad(self._scales, (0, more))
+        waiting = list(self._waiting)
+        for step in (waiting[n : n + _ROWS_PER_STEP] for n in range(0, len(waiting), _ROWS_PER_STEP)):
+            self._rows[step], self._scales[step] = _quantized(np.array([self._waiting[row] for row in step]))
+        self._waiting.clear()
         (quantized, scale), used = _quantized(query), self._rows[:rows]
         sums = [used[n : n + _ROWS_PER_STEP].astype(np.float32) @ quantized for n in range(0, rows, _ROWS_PER_STEP)]
         return np.concatenate(sums) * self._scales[:rows] * scale
@@ -73,7 +79,7 @@ class Index:
         # For a wording's row, its entry's row; otherwise -1.
         self._owners = np.zeros(0, np.int32)
         self._used = 0
-        self._postings: dict[str, list[int]] = {}
+        self._postings: defaultdict[str, list[int]] = defaultdict(list)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -86,7 +92,7 @@ class Index:
         for row, embedding in zip((head, *others), (entry.whole, *entry.wordings), strict=True):
             self._vectors.put(row, embedding.vector)
         for term in entry.terms:
-            self._postings.setdefault(sys.intern(term), []).append(head)
+            self._postings[term].append(head)
 
     def remove(self, entry_id: str) -> None:
         """Does nothing for an entry that is not there."""
@@ -133,8 +139,9 @@ class Index:
         return self._used - 1
 
 
-def _quantized(vector: NDArray[np.float16]) -> tuple[NDArray[np.float32], float]:
-    """Whole numbers small enough for a dot product to be exact in floats, and their scale."""
-    exact = vector.astype(np.float32)
-    scale = float(np.abs(exact).max()) / _INT8_RANGE or 1.0
-    return (exact / scale).round(), scale
+def _quantized(vectors: NDArray[np.float16]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Whole numbers small enough for a dot product to be exact in floats, and each vector's scale."""
+    exact = vectors.astype(np.float32)
+    scales = np.abs(exact).max(axis=-1, keepdims=True) / _INT8_RANGE
+    scales[scales == 0] = 1
+    return (exact / scales).round(), scales[..., 0]

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.matcher import Embedding
 from core.matcher.inputs import DEPTH, RETRIEVER_FILE, VERIFIER_FILE, retriever_input, verifier_input
+from core.matcher.terms import TERMS_VERSION, terms
 from core.models.base import BaseModel
 from core.models.heads import linear, own_array
 from core.models.layers import Array
@@ -27,13 +28,14 @@ def entry_text(question: str, answer: str) -> str:
 class Retriever:
     def __init__(self, base: BaseModel, weights: Path) -> None:
         self._vocabulary, self._encoder = vocabulary(base), Encoder(base, DEPTH, trained(weights, RETRIEVER_FILE))
-        self.version = self._encoder.version
+        self.version = f"{self._encoder.version}-{TERMS_VERSION}"
         self.embed = remembered(self._embed, _REMEMBERED)
 
     def _embed(self, text: str) -> Embedding:
         question, _, answer = text.partition(_BETWEEN)
         mean = self._encoder.states(retriever_input(self._vocabulary, question, answer)).mean(axis=0)
-        return Embedding(text, (mean / np.sqrt(np.square(mean).sum())).astype(np.float16))
+        vector = (mean / np.sqrt(np.square(mean).sum())).astype(np.float16)
+        return Embedding(text, vector, " ".join(sorted(terms(question) | terms(answer))))
 
 
 class Verifier:

@@ -11,6 +11,8 @@ _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+(?:['.][^\W_\u3400-\u9f
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:'s|ings?|ed|es|e|(?<!s)s)$")
 _DOUBLED = re.compile(r"(?<=[a-z]{2})([bdgmnprt])\1$")
 _LONGEST_TEXT = 400
+# Raised whenever `terms` would give something else, since they are stored.
+TERMS_VERSION = 1
 
 
 @functools.lru_cache(maxsize=16384)

@@ -10,6 +10,8 @@ from core.models.tokens import END, START, Tokens, Vocabulary
 READER_FILE = "reader.safetensors"
 DEPTH = 4
 VECTOR_SIZE = 160
+# The transformer's share of every vote with the linear model.
+READERS_VOTE = 0.38
 
 _MAX_TOKENS = 48
 _MAX_TAGGED_TOKENS = 160
@@ -47,8 +49,12 @@ class Tag(IntEnum):
     NAME = 1
 
 
+def plain(text: str) -> str:
+    return _LINK.sub(r"http \1", fold(condensed(text)))
+
+
 def reader_input(vocabulary: Vocabulary, text: str) -> Tokens:
-    return vocabulary.single(_LINK.sub(r"http \1", fold(condensed(text))), _MAX_TOKENS)
+    return vocabulary.single(plain(text), _MAX_TOKENS)
 
 
 def tagger_input(vocabulary: Vocabulary, text: str) -> tuple[Tokens, list[tuple[int, int]]]:

@@ -21,8 +21,6 @@ class RecognizerThresholds:
     question: float
     stands_alone: float
     continues: float
-    # Words that are this surely a statement are one in any conversation.
-    plain_statement: float
 
 
 class LearnedRecognizer:
@@ -32,7 +30,7 @@ class LearnedRecognizer:
         self._thresholds = thresholds_of(file, RecognizerThresholds)
 
     def recognize(self, turn: Turn, before: Sequence[Turn]) -> Prediction:
-        if not turn.text or self._reader.roles(turn.text)[Role.STATEMENT] >= self._thresholds.plain_statement:
+        if not turn.text or self._reader.is_surely_statement(turn.text):
             return Prediction()
         roles = softmax(self._reader.logits(self._network, scene_of_turn(turn, before))[-1]).tolist()
         question, continues = roles[Role.FAQ_QUESTION] + roles[Role.OTHER_QUESTION], roles[Role.DETAIL]

@@ -98,9 +98,9 @@ def parse_embeddings(rows: list[sqlite3.Row]) -> dict[str, dict[str, Embedding]]
     size = statistics.mode([len(row["vector"]) for row in rows] or [0])
     for row in rows:
         with suppress(ValueError, TypeError):
-            if len(row["vector"]) == size:
-                key = Embedding(row["text"], np.frombuffer(row["vector"], np.float16))
-                keys.setdefault(row["id"], {})[row["wording"]] = key
+            if len(row["vector"]) == size and isinstance(row["terms"], str):
+                key = Embedding(row["wording"], np.frombuffer(row["vector"], np.float16), row["terms"])
+                keys.setdefault(row["id"], {})[key.text] = key
     return keys
 
 

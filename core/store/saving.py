@@ -53,7 +53,7 @@ def take_changes(group: Group, events: Sequence[ChatEvent]) -> tuple[list[Statem
     write(
         "entries", "published in_review doc", group.faq.entries, lambda e: [(bool(e.answer), bool(e.proposal), dump(e))]
     )
-    write("wording_keys", "wording text vector", group.faq.embeddings, _key_values)
+    write("wording_keys", "wording terms vector", group.faq.embeddings, _key_values)
     for table in PLAIN_TABLES:
         if table in EXPIRING_TABLES:
             write(table, "time doc", getattr(group, table), lambda row: [(row.time.timestamp(), dump(row))])
@@ -109,4 +109,4 @@ def _turn_values(stored: StoredTurn) -> list[tuple[Any, ...]]:
 
 
 def _key_values(keys: dict[str, Embedding]) -> list[tuple[Any, ...]]:
-    return [(wording, key.text, key.vector.tobytes()) for wording, key in keys.items()]
+    return [(wording, key.terms, key.vector.tobytes()) for wording, key in keys.items()]

@@ -17,7 +17,7 @@ from core.windows.window import RECENT_TURNS, Window
 
 Row = dict[str, Any]
 
-_FOLDS = 3
+FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Sources:
 
 def fold_of(name: str) -> int:
     """The part of the data that a group is held out with."""
-    return zlib.crc32(name.encode("utf-8")) % _FOLDS
+    return zlib.crc32(name.encode("utf-8")) % FOLDS
 
 
 def read_rows(path: Path) -> list[Row]:

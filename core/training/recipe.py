@@ -10,7 +10,6 @@ import torch
 from core.loading import ModelSettings
 from core.models.tokens import vocabulary
 from core.models.weights import SHIPPED
-from core.recognizer.reader import Reader
 from core.training.corpus import Sources, chats_from
 from core.training.matcher.families import read_families
 from core.training.matcher.minimal_pairs import minimal_pairs
@@ -19,6 +18,8 @@ from core.training.matcher.retriever import train_retriever
 from core.training.matcher.verifier import train_verifier
 from core.training.paper import train as paper
 from core.training.ranker.train import train_ranker
+from core.training.recognizer.grams import train_grams
+from core.training.recognizer.train import train_recognizer
 from core.training.recognizer.reader import train_reader
 from core.training.steps import SEED, Report
 
@@ -34,8 +35,10 @@ def train(sources: Sources, settings: ModelSettings, parts: Collection[str], out
     encoder = settings.encoder_base
     if "answers" in parts:
         chats = sources.chats()
-        ranker = train_reader(sources, chats, encoder, out, report)
-        train_ranker(chats, chats_from(sources.public("links-irc")), Reader(encoder, out), ranker, out, report)
+        reader = train_reader(sources, chats, encoder, out, report)
+        held_out = train_grams(sources, chats, out, report)
+        train_recognizer(chats, held_out, reader.recognizer, out, report)
+        train_ranker(chats, chats_from(sources.public("links-irc")), held_out, reader.ranker, out, report)
     if "matcher" in parts:
         families, rng = read_families(sources), random.Random(SEED)
         harder = [*harder_pairs(sources, rng), *minimal_pairs(families, sources.written, rng)]

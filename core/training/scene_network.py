@@ -7,10 +7,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.recognizer.features import PAIR_FEATURES, TURN_FEATURES
-from core.recognizer.inputs import VECTOR_SIZE, Role, Trait
+from core.recognizer.grams import PHRASES
+from core.recognizer.inputs import READERS_VOTE, VECTOR_SIZE, Role, Trait
 
 # The reader's row for a turn: its role and trait logits, then its vector.
 ROW = len(Role) + len(Trait) + VECTOR_SIZE
+# The linear model's row: its logits, then its phrases. A served row is the two, end to end.
+GRAM_ROW = len(Role) + len(Trait) + len(PHRASES)
 # The vector starts with what the turn asks for and what it offers, each of this size.
 FIT_SIZE = 48
 
@@ -50,23 +53,28 @@ class _Layer(nn.Module):
 
 
 class SceneNetwork(nn.Module):
-    """Gives each turn its role logits, and `further` more."""
+    """Gives each turn its role logits, and `further` more. It reads the reader's rows, or the linear model's."""
 
-    def __init__(self, depth: int, further: int) -> None:
+    def __init__(self, depth: int, further: int, row_size: int = ROW) -> None:
         super().__init__()
         self.dropout = nn.Dropout(_DROPOUT)
-        self.words = nn.Linear(ROW, _WIDTH)
+        self.words = nn.Linear(row_size, _WIDTH)
         self.setting = nn.Linear(TURN_FEATURES + _LINKS, _WIDTH)
         self.layers = nn.ModuleList(_Layer() for _ in range(depth))
         self.out = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, len(Role) + further))
 
     def forward(self, rows: Tensor, turns: Tensor, pairs: Tensor, focus: Tensor, present: Tensor) -> Tensor:
         """Each is by scene, then by turn. `focus` and `present` hold ones and zeros."""
-        wants, offers = wants_and_offers(rows)
-        fit = wants @ offers.transpose(1, 2)
-        links = torch.cat([pairs, torch.stack([fit, fit.transpose(1, 2), wants @ wants.transpose(1, 2)], -1)], -1)
+        if self.words.in_features == ROW:
+            wants, offers = wants_and_offers(rows)
+            fit = wants @ offers.transpose(1, 2)
+            links = torch.cat([pairs, torch.stack([fit, fit.transpose(1, 2), wants @ wants.transpose(1, 2)], -1)], -1)
+            words = torch.tanh(rows / 4) * 2
+        else:
+            links, logit_count = functional.pad(pairs, (0, _LINKS - PAIR_FEATURES)), len(Role) + len(Trait)
+            words = torch.cat([torch.tanh(rows[..., :logit_count] / 4) * 2, rows[..., logit_count:]], -1)
         to_focus = (links * focus[:, None, :, None]).sum(dim=2)
-        states = self.words(self.dropout(torch.tanh(rows / 4) * 2)) + self.setting(torch.cat([turns, to_focus], -1)) * 2
+        states = self.words(self.dropout(words)) + self.setting(torch.cat([turns, to_focus], -1)) * 2
         for layer in self.layers:
             states = layer(states, links, (present[:, None, None] - 1) * 1e4)
         logits = self.out(states)
@@ -74,24 +82,25 @@ class SceneNetwork(nn.Module):
         return torch.cat([logits[..., : len(Role)] + rows[..., : len(Role)] / 2, logits[..., len(Role) :]], -1)
 
 
-class _OneScene(nn.Module):
-    """The mean of several networks, on one scene."""
+class _Vote(nn.Module):
+    """On one scene. The networks over the linear model's rows count for more, having learned from held-out rows."""
 
-    def __init__(self, networks: list[SceneNetwork]) -> None:
+    def __init__(self, on_reader: SceneNetwork, on_grams: list[SceneNetwork]) -> None:
         super().__init__()
-        self.networks = nn.ModuleList(networks)
+        self.on_reader, self.on_grams = on_reader, nn.ModuleList(on_grams)
 
     def forward(self, rows: Tensor, turns: Tensor, pairs: Tensor, focus: Tensor) -> Tensor:
-        inputs = [part[None] for part in (rows, turns, pairs, focus, torch.ones_like(focus))]
-        return torch.stack([network(*inputs)[0] for network in self.networks]).mean(dim=0)
+        scene = [part[None] for part in (turns, pairs, focus, torch.ones_like(focus))]
+        by_grams = torch.stack([network(rows[None, :, ROW:], *scene)[0] for network in self.on_grams]).mean(dim=0)
+        return torch.lerp(by_grams, self.on_reader(rows[None, :, :ROW], *scene)[0], READERS_VOTE)
 
 
-def export(networks: list[SceneNetwork], path: Path) -> None:
-    shapes = {"rows": (5, ROW), "turns": (5, TURN_FEATURES), "pairs": (5, 5, PAIR_FEATURES), "focus": (5,)}
+def export(on_reader: SceneNetwork, on_grams: list[SceneNetwork], path: Path) -> None:
+    shapes = {"rows": (5, ROW + GRAM_ROW), "turns": (5, TURN_FEATURES), "pairs": (5, 5, PAIR_FEATURES), "focus": (5,)}
     axes = {name: {0: "turn", 1: "turn"} if name == "pairs" else {0: "turn"} for name in [*shapes, "logits"]}
     example = tuple(torch.ones(shape) for shape in shapes.values())
     torch.onnx.export(
-        _OneScene(networks).eval(),
+        _Vote(on_reader, on_grams).eval(),
         example,
         path,
         input_names=list(shapes),

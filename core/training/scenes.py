@@ -1,7 +1,9 @@
 """Labelled scenes for the recognizer's and the ranker's networks, and their loss."""
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -14,9 +16,11 @@ from core.recognizer.features import PAIR_FEATURES, TURN_FEATURES, Scene, featur
 from core.recognizer.inputs import Role
 from core.training.corpus import Chat
 from core.training.recognizer.lines import has_traits, roles_of
-from core.training.scene_network import SceneNetwork
+from core.training.scene_network import GRAM_ROW, SceneNetwork
+from core.training.steps import SEED, Report, tune
 
 _WINDOW = 10
+_BATCH, _RATE = 48, 2e-3
 _LINK_WEIGHT = 0.2
 _OTHER_QUESTION_WEIGHT = 0.35
 
@@ -114,3 +118,19 @@ def scene_loss(network: SceneNetwork, examples: Sequence[Example], rows: Tensor,
     ranking = choice_loss(logits[..., Bearing.ANSWERS].masked_fill(counts == 0, -1e4), right)
     total: Tensor = loss + (ranking * counts.amax(dim=1) * right.any(dim=1)).sum() / 2
     return total
+
+
+def fit_on_grams(
+    shape: tuple[int, int], passes: Sequence[Sequence[Example]], rows: Array, seed: int, checkpoint: Path, report: Report
+) -> SceneNetwork:
+    """A network of this depth and with this many further outputs, over the linear model's `rows`."""
+    torch.manual_seed(SEED + seed)
+    rng, network, table = random.Random(SEED + seed), SceneNetwork(*shape, GRAM_ROW), torch.from_numpy(rows)
+    drawn = [example for examples in passes for example in rng.sample(examples, len(examples))]
+
+    def loss_of(batch: Sequence[Example]) -> Tensor:
+        return scene_loss(network, batch, table, {place: place for one in batch for place in one.places}) / len(batch)
+
+    batches = [drawn[n : n + _BATCH] for n in range(0, len(drawn), _BATCH)]
+    tune(network, [{"params": network.parameters(), "lr": _RATE}], batches, loss_of, checkpoint, report)
+    return network

@@ -38,4 +38,6 @@ CREATE TABLE outages (platform TEXT PRIMARY KEY);
 -- How many requests went to the LLM on each day.
 CREATE TABLE llm_requests (day TEXT PRIMARY KEY, count INTEGER NOT NULL);
 
+-- The rows are made again, since `key_version` has changed.
 ALTER TABLE wording_keys DROP COLUMN words;
+ALTER TABLE wording_keys RENAME COLUMN text TO terms;

@@ -1,5 +1,6 @@
 """Tunes the reader together with a recognizer and a ranker on top, so that its vectors hold what they need."""
 
+import copy
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +17,10 @@ from core.models.layers import WIDTH
 from core.models.tokens import vocabulary
 from core.ranker.outputs import Bearing
 from core.recognizer.inputs import DEPTH, READER_FILE, Role, Tag, Trait, reader_input, tagger_input
-from core.recognizer.learned import RECOGNIZER_FILE
 from core.training.corpus import Chat, Sources
 from core.training.recognizer.background import background
 from core.training.recognizer.lines import QUESTIONS, Line, Marked, chat_lines, labelled_lines, marked_texts
-from core.training.scene_network import ROW, SceneNetwork, export, wants_and_offers
+from core.training.scene_network import ROW, SceneNetwork, wants_and_offers
 from core.training.scenes import Example, choice_loss, role_loss, scene_loss, turn_examples, window_examples
 from core.training.steps import SEED, Report, tune
 from core.training.transformer import MiniLM
@@ -72,8 +72,7 @@ class _Batch:
     marked: list[Marked]
 
 
-def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: Path, report: Report) -> SceneNetwork:
-    """Writes the reader and the recognizer, and returns the ranker's network, which is trained further."""
+def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: Path, report: Report) -> ReaderNetwork:
     torch.manual_seed(SEED)
     rng, network = random.Random(SEED), ReaderNetwork(base)
     lines: list[Line] = []
@@ -96,6 +95,7 @@ def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: 
         return loss / _TURNS_A_BATCH
 
     heads_and_networks = [value for name, value in network.named_parameters() if not name.startswith("body")]
+    ends = []
     for number, stage in enumerate(_STAGES, 1):
         batches: list[_Batch] = []
         for _ in range(stage.passes):
@@ -107,9 +107,11 @@ def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: 
             {"params": heads_and_networks, "lr": _HEAD_RATE},
         ]
         tune(network, rates, batches, loss_of, out / f"reader-{number}.pt", report)
+        ends.append(copy.deepcopy(network.state_dict()))
+    # The second stage alone fits the written chats too closely, and does worse on real ones.
+    network.load_state_dict({name: torch.stack([end[name] for end in ends]).mean(dim=0) for name in ends[0]})
     save_weight_delta(network.body, base, network.heads.state_dict(), out / READER_FILE)
-    export([network.recognizer], out / RECOGNIZER_FILE)
-    return network.ranker
+    return network
 
 
 def _stretches(chats: Sequence[Chat], stage: _Stage, rng: random.Random) -> list[range]:

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from core.matcher import Embedding
 from core.matcher.index import Index, Indexed
+from core.matcher.terms import terms
 
 
 def embedding(text, seed):
     vector = np.random.default_rng(seed).normal(size=32)
-    return Embedding(text, (vector / np.linalg.norm(vector)).astype(np.float16))
+    return Embedding(text, (vector / np.linalg.norm(vector)).astype(np.float16), " ".join(terms(text)))
 
 
 def entry(number, text="question", wordings=1):
@@ -36,10 +37,9 @@ def test_an_entry_is_found_once_under_its_nearest_wording():
 
 
 def test_a_rare_word_decides_between_equal_vectors():
-    alike = embedding("", 1).vector
     texts = ["mount the disk", "mount the zpool", "mount the share"]
-    index = index_of(Indexed(text, (Embedding(text, alike),), "", Embedding(text, alike)) for text in texts)
-    assert found(index, Embedding("zpool will not mount", alike))[0][0] == "mount the zpool"
+    index = index_of(Indexed(text, (embedding(text, 1),), "", embedding(text, 1)) for text in texts)
+    assert found(index, embedding("zpool will not mount", 1))[0][0] == "mount the zpool"
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3)), max_size=40), st.randoms(use_true_random=False))
