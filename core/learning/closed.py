@@ -19,6 +19,7 @@ from core.learning.publishing import (
     may_be_shown,
     published,
     say_the_same,
+    sent_to_review,
 )
 from core.learning.titles import clarity, wording_of
 from core.loading import Models
@@ -80,9 +81,19 @@ def _judge_again(group: Group, models: Models, asking: Asking, window: Window, v
     entry = group.faq.entries[asking.entry]
     if not entry.answer or tuple(part.id for part in entry.answer.parts) != asking.answer:
         return (Status.PUBLISHED if entry.answer else Status.DROPPED), "its answer has been changed since"
-    entry = revise(group, models, entry, window, verdict)
+    is_doubted = verdict.status is Status.DROPPED or set(asking.answer).isdisjoint(verdict.answer)
+    revised = revise(group, models, entry, window, verdict)
+    if (
+        is_doubted
+        and not entry.answer.vouched
+        and revised.answer
+        and set(entry.answer.parts) <= set(revised.answer.parts)
+    ):
+        # With the whole window in view, it was no answer after all.
+        revised = group.faq.put(sent_to_review(revised, Hold.UNSURE))
+    entry = revised
     if not entry.answer:
-        return Status.REVIEW, HOLD_REASONS[Hold.CORRECTED]
+        return Status.REVIEW, HOLD_REASONS[entry.proposal.hold if entry.proposal else Hold.UNSURE]
     group.put_asking(replace(group.askings[asking.id], answer=tuple(part.id for part in entry.answer.parts)))
     return Status.PUBLISHED, "surely answered"
 

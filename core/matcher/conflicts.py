@@ -24,16 +24,21 @@ _CODE = re.compile(
     r"(?<![\w-])--?[a-z][\w-]*|\b[a-z]\w*(?:[+#]+|[._\d]\w+)|(?<![\w'-])[b-hj-qstv-z](?![\w'-])", re.ASCII
 )
 _A_NOT_A = re.compile(r"([\u3400-\u9fff]{1,2})[不没]\1|[不没][有]?$")
-_NEGATION = re.compile(r"[不没未无非别免]|\b(?:not|no|non|never|without|cannot|cant|dont|doesnt|wont|isnt)\b|n't")
+_NEGATION = re.compile(
+    r"[不没未无非免]|(?<![区分特差类级识性])别|\b(?:not|no|non|never|without|cannot|cant|dont|doesnt|wont|isnt)\b|n't"
+)
 _ONWARD = frozenset(units("to into than 转 到 换 成 改 变 至 飞 去 往 比 兑 给"))
 _BACKWARD = frozenset(units("from"))
 _FILLER = STOPWORDS | _ONWARD | _BACKWARD | frozenset(units("怎 如 何 咋 样 从 为"))
 _REACH = 4
+# The share of their words that two wordings must have in common for one other name or number to matter. Further
+# apart, it is mostly back story.
+_ALIKE = 0.5
 # In letters. "Error: not found" could be anything.
 _TELLING_ERROR = 26
 _LONGEST_SWAP = 16
 # The two sides of these can change places.
-_CONJUNCTIONS = frozenset(units("and or vs versus 和 与 跟 或 还 及"))
+_CONJUNCTIONS = frozenset(units("and or vs versus 和 与 跟 或 还 及 是"))
 
 
 def conflict(first: str, second: str) -> str | None:
@@ -43,16 +48,22 @@ def conflict(first: str, second: str) -> str | None:
     if _errors_differ(first, second):
         return "error"
     first, second = plain(first), plain(second)
-    for name, differs in _CHECKS.items():
-        if differs(first, second):
-            return name
-    return None
+    ours, theirs = (set(units(text)) - STOPWORDS for text in (first, second))
+    if 2 * len(ours & theirs) < _ALIKE * (len(ours) + len(theirs)):
+        return "number" if _counts_differ(first, second) else None
+    return next((name for name, differs in _CHECKS.items() if differs(first, second)), None)
 
 
 def same_error(first: str, second: str) -> bool:
     """Whether both paste one error line, of which one may quote only the start."""
     ours, theirs = sorted((units(plain(error_line(text))) for text in (first, second)), key=len)
     return len("".join(ours)) >= _TELLING_ERROR and theirs[: len(ours)] == ours
+
+
+def rearranged(first: str, second: str) -> bool:
+    """The very same words in another order, which `conflict` has found harmless."""
+    ours, theirs = (Counter(unit for unit in units(plain(text)) if unit not in STOPWORDS) for text in (first, second))
+    return bool(ours) and ours == theirs
 
 
 def _errors_differ(first: str, second: str) -> bool:
@@ -89,6 +100,26 @@ def _each_has_its_own(first: set[str] | set[int], second: set[str] | set[int]) -
 
 def _numbers_differ(first: str, second: str) -> bool:
     return _each_has_its_own(set(numbers(first)), set(numbers(second)))
+
+
+def _counts_differ(first: str, second: str) -> bool:
+    """Each has its own number of one thing: 3号楼 and 5号楼, or room 12 and room 14."""
+    ours, theirs = _numbers_by_neighbour(first), _numbers_by_neighbour(second)
+    return any(_each_has_its_own(ours[neighbour], theirs[neighbour]) for neighbour in ours.keys() & theirs.keys())
+
+
+def _numbers_by_neighbour(text: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for number in _NUMBER.finditer(text):
+        before, after = (
+            units(text[max(0, number.start() - 20) : number.start()])[-1:],
+            units(text[number.end() :][:20])[:1],
+        )
+        for neighbour in [f"{unit}_" for unit in before if unit not in STOPWORDS] + [
+            f"_{u}" for u in after if u not in STOPWORDS
+        ]:
+            found.setdefault(neighbour, set()).add(_as_digits(number[0]))
+    return found
 
 
 def _names_differ(first: str, second: str) -> bool:

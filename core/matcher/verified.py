@@ -4,23 +4,21 @@ import math
 from dataclasses import dataclass
 
 from core.matcher import Embedding, Match, Matches
-from core.matcher.conflicts import conflict, same_error
+from core.matcher.conflicts import conflict, rearranged, same_error
 from core.matcher.index import Hit, Index
 from core.matcher.inputs import OUTDATES, SERVES
 from core.matcher.networks import Retriever, Verifier
 from core.models.weights import thresholds_of
 
 _LISTED = 3
-_SAME_ERROR_ODDS = 4.0
+# The verifier's labels are smoothed, so it seldom says more.
+_BEST_LOGIT = 3.6
 
 
 @dataclass(frozen=True)
 class MatcherThresholds:
-    # Of nearness: to be found by a search, and to be worth the verifier's time.
+    # Of nearness, to be found at all.
     found: float
-    verified: float
-    # A runner-up that is further than this behind the nearest entry is not verified.
-    runner_up_within: float
     # The log-odds that an entry serves are a weighted sum, since the two networks fail on different pairs.
     bias: float
     verifier_weight: float
@@ -28,9 +26,14 @@ class MatcherThresholds:
     # What the best gains by its lead in nearness over every other entry, up to `full_lead`.
     lead_weight: float
     full_lead: float
-    # Of that probability.
+    # Of that probability: for a reply, for a hint, and, at the verifier's best, to be worth its time.
     sure: float
     likely: float
+    verified: float
+    # A reply also needs this logit for the two questions the other way round, and less under the cosine `near_twin`.
+    reversed_logit: float
+    near_twin: float
+    reversed_slope: float
     # Of nearness, for two askings to be weighed for merging.
     merged_near: float
     # For two askings, of the lesser P(the answer of one serves the other).
@@ -57,22 +60,24 @@ class Matcher:
         """Entries that are not `at_least` this near are listed, but not verified."""
         limits = self.thresholds
         hits = self.nearest(question, index, _LISTED)
-        floor = max(limits.verified, at_least, hits[0].nearness - limits.runner_up_within if hits else 0)
         scored, reason = [], "no entry is close enough"
-        for hit in hits:
-            same = 0.0
-            if hit.nearness >= floor:
+        for hit in (hit for hit in hits if hit.nearness >= limits.found):
+            same, lead = 0.0, hit.nearness - max((other.nearness for other in hits if other is not hit), default=-1)
+            if hit.nearness >= at_least and _probability(self._odds(_BEST_LOGIT, hit, lead)) >= limits.verified:
                 if difference := _difference(question, hit):
                     reason = f"“{hit.wording.text}” differs ({difference})"
+                elif same_error(question, hit.wording.text):
+                    same = _probability(_BEST_LOGIT + hit.nearness)
                 else:
-                    rival = max((other.nearness for other in hits if other is not hit), default=-1)
-                    same = _probability(self._odds(question, hit, hit.nearness - rival))
-            if hit.nearness >= limits.found:
-                scored.append(_match(hit, same))
+                    logit = self._logit(question, hit.wording, hit, SERVES)
+                    # The verifier has seen so many swapped roles that it distrusts any new order of the words.
+                    logit = max(logit, 0) if rearranged(question, hit.wording.text) else logit
+                    same = _probability(self._odds(logit, hit, lead))
+            scored.append(_match(hit, same))
         closest = tuple(sorted(scored, key=lambda match: -match.same))
         if not (closest and (best := closest[0]).same):
             return Matches(closest, None, reason)
-        is_sure = best.same >= limits.sure
+        is_sure = best.same >= limits.sure and self._holds_both_ways(question, best, hits)
         verdict = "is the same question" if is_sure else "is not surely the same question"
         reason = f"“{best.wording}” {verdict} ({best.same:.2f}; a reply needs {limits.sure}, a hint {limits.likely})"
         return Matches(closest, best if is_sure else None, reason, best if best.same >= limits.likely else None)
@@ -94,11 +99,16 @@ class Matcher:
             and _probability(self._logit(remark, hit.entry.wordings[0], hit, OUTDATES)) >= self.thresholds.outdates
         ]
 
-    def _odds(self, question: str, hit: Hit, lead: float) -> float:
+    def _holds_both_ways(self, question: str, best: Match, hits: list[Hit]) -> bool:
+        """Near twins are where the verifier is too kind, so one that may ask for more or less gets only a hint."""
+        limits, is_passage = self.thresholds, any(hit.entry.answer == best.wording for hit in hits)
+        if is_passage or same_error(question, best.wording):
+            return True
+        needed = limits.reversed_logit - limits.reversed_slope * max(0, limits.near_twin - best.cosine)
+        return bool(self._verifier.logits(best.wording, question, "")[SERVES] >= needed)
+
+    def _odds(self, logit: float, hit: Hit, lead: float) -> float:
         limits = self.thresholds
-        if same_error(question, hit.wording.text):
-            return _SAME_ERROR_ODDS + hit.nearness
-        logit = self._logit(question, hit.wording, hit, SERVES)
         lead_gain = limits.lead_weight * min(lead, limits.full_lead)
         return limits.bias + limits.verifier_weight * logit + limits.nearness_weight * hit.nearness + lead_gain
 

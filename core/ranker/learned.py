@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.chat.text import Language, language_of
 from core.chat.turn import ANSWERING_MEDIA, Turn
 from core.models.heads import sigmoid, softmax
 from core.models.runtime import Graph
@@ -22,13 +23,16 @@ _MAX_ANSWER_PARTS = 4
 @dataclass(frozen=True)
 class RankerThresholds:
     # Of P(worth keeping) times P(the best candidate answers).
-    publish: float
+    # Chinese has the higher bar: it is learned from written chats alone, which make the scores too sure.
+    publish: dict[Language, float]
     review: float
     worth_keeping: float
     answered: float
-    # For a further message of the best answer's author, and for another member's.
+    # For a further message of the best answer's author, for another member's, and for one before it that quotes the
+    # question, which the best may only complete.
     same_author_part: float
     other_author_part: float
+    quoting_part: float
     undone: float
 
 
@@ -37,6 +41,7 @@ class Candidate:
     turn: Turn
     answers: float
     undone: float = 0.0
+    quotes_question: bool = False
 
 
 class LearnedRanker:
@@ -46,15 +51,16 @@ class LearnedRanker:
         self._thresholds = thresholds_of(file, RankerThresholds)
 
     def rank(self, window: Window) -> Verdict:
-        return verdict(*self.score(window), self._thresholds)
+        return verdict(*self.score(window), language_of(window.text), self._thresholds)
 
     def score(self, window: Window) -> tuple[list[Candidate], float]:
         """The candidates in chat order, and P(the question is worth keeping)."""
         scene = scene_of_window(window)
         logits = self._reader.logits(self._network, scene)
         bearings = sigmoid(logits[len(logits) - len(window.candidates) :, len(Role) :]).tolist()
+        parts = {part.id for part in window.parts}
         candidates = [
-            Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE])
+            Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE], turn.message.reply_to in parts)
             if turn.text or turn.message.kind in ANSWERING_MEDIA
             else Candidate(turn, 0.0)
             for turn, row in zip(window.candidates, bearings, strict=True)
@@ -62,7 +68,7 @@ class LearnedRanker:
         return candidates, float(softmax(logits[scene.focus, : len(Role)])[Role.FAQ_QUESTION])
 
 
-def verdict(candidates: Sequence[Candidate], worth: float, thresholds: RankerThresholds) -> Verdict:
+def verdict(candidates: Sequence[Candidate], worth: float, language: Language, thresholds: RankerThresholds) -> Verdict:
     undone = tuple(candidate.turn.id for candidate in candidates if candidate.undone >= thresholds.undone)
     ranked = sorted(candidates, key=lambda candidate: (candidate.turn.id in undone, -candidate.answers))
     ranking = tuple((candidate.turn.id, candidate.answers) for candidate in ranked)
@@ -72,10 +78,12 @@ def verdict(candidates: Sequence[Candidate], worth: float, thresholds: RankerThr
         return Verdict(ranking, (), 0.0, Status.DROPPED, worth_keeping, undone, attempted=bool(undone))
     best, *others = standing
     confidence = worth * best.answers
-    reached = Status.PUBLISHED if confidence >= thresholds.publish else Status.REVIEW
+    reached = Status.PUBLISHED if confidence >= thresholds.publish[language] else Status.REVIEW
     status = reached if confidence >= thresholds.review else Status.DROPPED
 
     def completes(other: Candidate) -> bool:
+        if other.quotes_question and other.turn.message.time <= best.turn.message.time:
+            return other.answers >= thresholds.quoting_part
         same_author = other.turn.member == best.turn.member
         return other.answers >= (thresholds.same_author_part if same_author else thresholds.other_author_part)
 

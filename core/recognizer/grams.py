@@ -1,4 +1,4 @@
-"""A linear model over a message's n-grams and set phrases. It is cheap, and errs in other places than the transformer."""
+"""A linear model over a message's n-grams and set phrases. It is cheap, and errs elsewhere than the transformer."""
 
 import re
 from collections import defaultdict

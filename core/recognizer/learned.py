@@ -14,11 +14,15 @@ from core.recognizer.inputs import Role
 from core.recognizer.reader import Reader
 
 RECOGNIZER_FILE = "recognizer.onnx"
+# The rest is what the words say alone, which has also been learned from lines that are no chat.
+_CONTEXT_SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class RecognizerThresholds:
     question: float
+    # For a message with no recent turn before it.
+    question_out_of_the_blue: float
     stands_alone: float
     continues: float
 
@@ -32,9 +36,16 @@ class LearnedRecognizer:
     def recognize(self, turn: Turn, before: Sequence[Turn]) -> Prediction:
         if not turn.text or self._reader.is_surely_statement(turn.text):
             return Prediction()
-        roles = softmax(self._reader.logits(self._network, scene_of_turn(turn, before))[-1]).tolist()
+        scene, limits = scene_of_turn(turn, before), self._thresholds
+        logits, needed = self._reader.role_logits(turn.text), limits.question_out_of_the_blue
+        if scene.focus:
+            logits, needed = (
+                logits + _CONTEXT_SHARE * (self._reader.logits(self._network, scene)[-1] - logits),
+                limits.question,
+            )
+        roles = softmax(logits).tolist()
         question, continues = roles[Role.FAQ_QUESTION] + roles[Role.OTHER_QUESTION], roles[Role.DETAIL]
-        goes_on = continues >= self._thresholds.continues
-        is_question = question + continues * goes_on >= self._thresholds.question
+        goes_on = continues >= limits.continues
+        is_question = question + continues * goes_on >= needed
         worth = roles[Role.FAQ_QUESTION]
-        return Prediction(is_question, question, worth, worth >= self._thresholds.stands_alone, goes_on)
+        return Prediction(is_question, question, worth, worth >= limits.stands_alone, goes_on)

@@ -63,7 +63,10 @@ class Reader:
 
     def roles(self, text: str) -> Array:
         """Each role's probability, going by the words alone."""
-        return softmax(self._vote(text, slice(len(Role))))
+        return softmax(self.role_logits(text))
+
+    def role_logits(self, text: str) -> Array:
+        return self._vote(text, slice(len(Role)))
 
     def probability(self, trait: Trait, text: str) -> float:
         column = len(Role) + trait

@@ -35,10 +35,10 @@ def repeats_word_for_word(group: Group, text: str) -> bool:
 
 
 def asks(group: Group, models: Models, text: str, prediction: Prediction) -> bool:
-    """A few bare words ("驿站位置") may or may not ask. They do if they surely repeat a published question."""
+    """A few bare words ("驿站位置") may or may not ask. They do if they probably repeat a published question."""
     if prediction.is_question or prediction.worth < _MAYBE_A_QUESTION:
         return prediction.is_question
-    return any(faq.match(models.matcher, text).sure for faq in (group.faq, group.shared.faq))
+    return any(faq.match(models.matcher, text).likely for faq in (group.faq, group.shared.faq))
 
 
 def find(group: Group, models: Models, window: Window) -> Found:

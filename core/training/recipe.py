@@ -13,15 +13,17 @@ from core.models.weights import SHIPPED
 from core.training.corpus import Sources, chats_from
 from core.training.matcher.families import read_families
 from core.training.matcher.minimal_pairs import minimal_pairs
-from core.training.matcher.pairs import harder_pairs
+from core.training.matcher.pairs import double_pairs, harder_pairs
 from core.training.matcher.retriever import train_retriever
 from core.training.matcher.verifier import train_verifier
 from core.training.paper import train as paper
 from core.training.ranker.train import train_ranker
 from core.training.recognizer.grams import train_grams
-from core.training.recognizer.train import train_recognizer
 from core.training.recognizer.reader import train_reader
+from core.training.recognizer.train import train_recognizer
 from core.training.steps import SEED, Report
+
+_DOUBLE_QUESTIONS = 800
 
 
 def train(sources: Sources, settings: ModelSettings, parts: Collection[str], out: Path, report: Report) -> None:
@@ -42,6 +44,7 @@ def train(sources: Sources, settings: ModelSettings, parts: Collection[str], out
     if "matcher" in parts:
         families, rng = read_families(sources), random.Random(SEED)
         harder = [*harder_pairs(sources, rng), *minimal_pairs(families, sources.written, rng)]
+        harder += double_pairs(families, _DOUBLE_QUESTIONS, rng)
         train_retriever(families, encoder, out, report)
         train_verifier(families, harder, settings.verifier_base, vocabulary(encoder), out, report)
     if "paper" in parts:

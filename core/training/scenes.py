@@ -2,7 +2,9 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from core.chat.text import language_of
 from core.models.layers import Array
 from core.ranker.outputs import Bearing
 from core.recognizer.features import PAIR_FEATURES, TURN_FEATURES, Scene, features, scene_of_turn, scene_of_window
@@ -83,6 +86,38 @@ def window_examples(chat: Chat, start: int, heads: Sequence[int]) -> Iterator[Ex
         yield example
 
 
+def unanswered_examples(chats: Sequence[Chat], count: int, rng: random.Random) -> Iterator[Example]:
+    """A question, a long silence, and then other talk. Quiet groups have much of that, the labelled chats little."""
+    starts = accumulate((len(chat.turns) for chat in chats), initial=0)
+    every = [(chat, start, n) for chat, start in zip(chats, starts, strict=False) for n in range(len(chat.turns))]
+    by_language: dict[str, list[tuple[Chat, int, int]]] = {}
+    for chat, start, n in every:
+        if "answers" not in chat.gold[chat.turns[n].id] and not chat.turns[n].addressees:
+            by_language.setdefault(language_of(chat.turns[n].text), []).append((chat, start, n))
+    questions = [(chat, start, n) for chat, start, n in every if chat.turns[n].text and chat.is_faq(chat.turns[n].id)]
+    for chat, start, n in rng.sample(questions, min(count, len(questions))):
+        head = chat.turns[n]
+        other, other_start, first = rng.choice(by_language[language_of(head.text)])
+        later = other.turns[first : first + rng.choice([1, 1, 2, 4, _WINDOW])]
+        shift = head.message.time + timedelta(minutes=15 * 80 ** rng.random()) - later[0].message.time
+        moved = [
+            replace(
+                t,
+                message=replace(
+                    t.message,
+                    id=f"+{t.id}",
+                    time=t.message.time + shift,
+                    reply_to=t.message.reply_to and f"+{t.message.reply_to}",
+                ),
+            )
+            for t in later
+        ]
+        places = {head.id: start + n} | {turn.id: other_start + first + k for k, turn in enumerate(moved)}
+        example = _example(Scene([head, *moved], 0), places, roles_of(chat.gold[head.id], head.text))
+        example.weights[1:, Bearing.ANSWERS] = other is not chat
+        yield example
+
+
 def role_loss(logits: Tensor, roles: Sequence[tuple[Role, ...]]) -> Tensor:
     """For each row, minus the log of the probability that goes to its possible roles together."""
     return choice_loss(logits[:, : len(Role)], torch.tensor([[role in row for role in Role] for row in roles]))
@@ -121,7 +156,12 @@ def scene_loss(network: SceneNetwork, examples: Sequence[Example], rows: Tensor,
 
 
 def fit_on_grams(
-    shape: tuple[int, int], passes: Sequence[Sequence[Example]], rows: Array, seed: int, checkpoint: Path, report: Report
+    shape: tuple[int, int],
+    passes: Sequence[Sequence[Example]],
+    rows: Array,
+    seed: int,
+    checkpoint: Path,
+    report: Report,
 ) -> SceneNetwork:
     """A network of this depth and with this many further outputs, over the linear model's `rows`."""
     torch.manual_seed(SEED + seed)

@@ -41,6 +41,23 @@ def family_pairs(group: Sequence[Family], rng: random.Random) -> Iterator[list[P
         yield pairs
 
 
+def double_pairs(groups: Sequence[Sequence[Family]], count: int, rng: random.Random) -> Iterator[list[Pair]]:
+    """An entry that asks and answers two things serves a question about either, and none about a third."""
+    blocks: dict[tuple[int, str], list[Family]] = {}
+    for number, group in enumerate(groups):
+        for family in (family for family in group if family.answer and len(family.wordings) > 1):
+            blocks.setdefault((number, family.block), []).append(family)
+    large = [block for block in blocks.values() if len(block) > 2]
+    for block in rng.choices(large, k=count if large else 0):
+        served, other, third = rng.sample(block, 3)
+        asked, stored = rng.sample(sorted(served.wordings, key=len)[:3], 2)
+        halves = rng.sample(
+            [(stored, served.answer), (rng.choice(sorted(other.wordings, key=len)[:2]), other.answer)], 2
+        )
+        question, answer = (" ".join(texts) for texts in zip(*halves, strict=True))
+        yield [Pair(asked, question, answer, True), Pair(rng.choice(third.wordings), question, answer, False)]
+
+
 def _look_alike(asked: str, families: Sequence[Family], rng: random.Random) -> tuple[Family, str]:
     grams = _bigrams(asked)
 

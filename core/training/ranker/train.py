@@ -1,5 +1,6 @@
 """Trains the ranker's networks over the linear model's rows, and writes them with the one over the reader's."""
 
+import random
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,10 +14,11 @@ from core.recognizer.grams import GRAMS_FILE, GramModel, grams
 from core.recognizer.inputs import Role
 from core.training.corpus import Chat
 from core.training.scene_network import SceneNetwork, export
-from core.training.scenes import Example, fit_on_grams, window_examples
-from core.training.steps import Report
+from core.training.scenes import Example, fit_on_grams, unanswered_examples, window_examples
+from core.training.steps import SEED, Report
 
 _COPIES = 3
+_UNANSWERED = 900
 # Passes with the chats that have only reply links, and then without them.
 _LINKED_PASSES, _LABELLED_PASSES = 2, 5
 # A message from which the pipeline might open a window, by P(statement).
@@ -28,8 +30,11 @@ def train_ranker(
 ) -> None:
     """`linked` chats have reply links and no other labels. `held_out` has a row for each turn of the others."""
     model = GramModel.load(out / GRAMS_FILE)
-    rows = np.array([*held_out, *(model.row(grams(t.text)) * bool(t.text) for chat in linked for t in chat.turns)], np.float32)
+    rows = np.array(
+        [*held_out, *(model.row(grams(t.text)) * bool(t.text) for chat in linked for t in chat.turns)], np.float32
+    )
     labelled, only_linked = _windows(chats, rows, 0), _windows(linked, rows, len(held_out))
+    labelled += unanswered_examples(chats, _UNANSWERED, random.Random(SEED))
     report(f"Ranker: {len(labelled):,} labelled windows, and {len(only_linked):,} with reply links alone")
     passes = [labelled + only_linked] * _LINKED_PASSES + [labelled] * _LABELLED_PASSES
     copies = [fit_on_grams((2, len(Bearing)), passes, rows, n, out / f"ranker-{n}.pt", report) for n in range(_COPIES)]

@@ -10,6 +10,7 @@ from core.recognizer.inputs import Role
 from core.training.corpus import Row, Sources, grouped
 from core.training.matcher.families import read_families
 from core.training.recognizer.cloze import question_from
+from core.training.recognizer.frames import framed_lines
 from core.training.recognizer.lines import QUESTIONS, STATEMENTS, Line, trait_labels
 
 _SENTENCE = re.compile(r"[^。!?]+[。!?]*")
@@ -23,6 +24,7 @@ def background(sources: Sources, rng: random.Random) -> list[tuple[list[list[Lin
     facts = sources.public("facts-kdconv")
     return [
         (list(_families(sources, rng)), 2000),
+        ([[line] for line in framed_lines(sources, rng)], 2000),
         (list(_dialogue_pairs(facts)), 600),
         (list(_encyclopedic_clauses(facts)), 1500),
         (list(_clauses_and_their_questions(facts, rng)), 1300),

@@ -27,7 +27,7 @@ _BACKGROUND_PASSES = 3
 
 
 def train_grams(sources: Sources, chats: Sequence[Chat], out: Path, report: Report) -> Array:
-    """Returns a row for each of the chats' turns, by a model that had not seen its chat. The ranker learns from those."""
+    """Returns a row for each of the chats' turns, by a model that had not seen its chat, for the ranker."""
     rng = random.Random(SEED)
     drawn = (rng.sample(every, min(n * _BACKGROUND_PASSES, len(every))) for every, n in background(sources, rng))
     single = [*labelled_lines(sources), *(line for some in drawn for lines in some for line in lines)]

@@ -12,6 +12,9 @@ def traceback(user, line, error):
     ("first", "second", "why"),
     [
         ("3号楼几点关门", "五号楼几点关门", "number"),
+        ("3号楼电梯啥时候修好", "腿疼爬不动了，5号楼那部坏了一周没人管", "number"),
+        ("报名衣服选了S 本人180斤 还有救吗", "T恤填小了一号 怎么办", None),
+        ("什么是物业费", "物业费是什么", None),
         ("怎么装docker", "怎么装podman", "name"),
         ("convert png to svg", "convert svg to png", "direction"),
         ("业主能投诉租户吗", "租户能投诉业主吗", "roles"),
