@@ -26,8 +26,8 @@ from core.replaying import take_log
 from core.replies.speaking import WAIT
 
 CHAT = Path(__file__).with_name("demo.jsonl")
-# Each group's chat ends with two repeats and a question that only looks like one.
-_LATER_QUESTIONS = 3
+# Each group's chat ends with two repeats, one in far other words, and a question that only looks like a repeat.
+_LATER_QUESTIONS = 4
 _GROUPS = {"zh": "residents", "en": "course"}
 # Between typed lines: past the cool-down, so that one question can be tried twice.
 _PAUSE = timedelta(minutes=11)
@@ -43,14 +43,19 @@ def demo(config: Config = None) -> None:
         show_faq(group)
         show("\nTwo days later:\n", "bold green")
         later = [message.id for message in messages if message.group == group.id][-_LATER_QUESTIONS:]
-        for outcome in outcomes:
-            if isinstance(outcome, Answered) and outcome.group == group.id and outcome.reply.asking in later:
-                show_outcome(outcome, explain=False)
-            elif isinstance(outcome, Silent) and outcome.group == group.id and outcome.asking in later:
-                show(f"{group.id} #{outcome.asking} the bot keeps quiet at “{outcome.question}”", "bold yellow")
-                show(outcome.reason, "dim", 4)
+        decisions = {_asking(o): o for o in outcomes if isinstance(o, Answered | Silent) and o.group == group.id}
+        for decision in filter(None, map(decisions.get, later)):
+            if isinstance(decision, Answered):
+                show_outcome(decision, explain=False)
+            else:
+                show(f"{group.id} #{decision.asking} the bot keeps quiet at “{decision.question}”", "bold yellow")
+                show(decision.reason, "dim", 4)
     if sys.stdin.isatty() and sys.stdout.isatty():
         _chat(Commands(models, Mode.AUTO, ""), groups, clocks)
+
+
+def _asking(decision: Answered | Silent) -> str:
+    return decision.reply.asking if isinstance(decision, Answered) else decision.asking
 
 
 async def _replay(models: Models, messages: list[Message]) -> tuple[dict[str, Group], list[Outcome]]:
@@ -77,7 +82,7 @@ def _chat(commands: Commands, groups: dict[str, Group], clocks: dict[str, dateti
         group = groups[_GROUPS[language_of(text)]]
         clocks[group.id] = now = clocks[group.id] + _PAUSE
         message = Message(group=group.id, id=f"you-{number}", time=now, sender="you", text=text)
-        deliveries = take_batch(commands, Rules(), [message], now + WAIT, True, group).deliveries
+        deliveries = take_batch(commands, Rules(), [message], now + WAIT + Rules.hint_after, True, group).deliveries
         for delivery in deliveries:
             show(delivery.message.text, "cyan", 4)
         if not deliveries:

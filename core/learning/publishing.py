@@ -10,12 +10,14 @@ from core.faq.literal import literal
 from core.group import Group
 from core.loading import Models
 from core.matcher.terms import STOPWORDS, units
-from core.recognizer.inputs import Trait
+from core.recognizer.inputs import Role, Trait
 
 NEWCOMER_PERIOD = timedelta(days=1)
 MAX_HISTORY = 20
 # P(the same question) from which a second entry with another contact looks like a way round the review.
 _RIVAL = 0.5
+# P(statement) from which a text is no wording, even if it has been given a reply.
+_PLAIN_STATEMENT = 0.75
 _LOCAL_ADDRESSES = ("127.", "192.168.", "10.", "0.0.0.0")
 
 # Holds that say little about the answer which the held one would replace.
@@ -110,7 +112,8 @@ def sent_to_review(entry: Entry, hold: Hold) -> Entry:
 def may_be_shown(models: Models, wording: Wording) -> bool:
     """For a question on its own: as a further wording, or on the list of unanswered ones."""
     unfit = any(models.reader.has(trait, wording.text) for trait in (Trait.UNFIT, Trait.POINTS))
-    return not (unfit or is_sensitive(wording.text) or has_contact(wording))
+    asks = models.reader.roles(wording.text)[Role.STATEMENT] < _PLAIN_STATEMENT
+    return bool(asks) and not (unfit or is_sensitive(wording.text) or has_contact(wording))
 
 
 def with_wording(entry: Entry, wording: Wording) -> Entry:

@@ -17,7 +17,7 @@ from core.recognizer.reader import Reader
 from core.windows.window import Window
 
 RANKER_FILE = "ranker.onnx"
-_MAX_ANSWER_PARTS = 4
+_MAX_ANSWER_PARTS = 3
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,22 @@ class LearnedRanker:
         parts = {part.id for part in window.parts}
         candidates = [
             Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE], turn.message.reply_to in parts)
-            if turn.text or turn.message.kind in ANSWERING_MEDIA
+            if turn.text or _is_shown_to_asker(turn, window)
             else Candidate(turn, 0.0)
             for turn, row in zip(window.candidates, bearings, strict=True)
         ]
         return candidates, float(softmax(logits[scene.focus, : len(Role)])[Role.FAQ_QUESTION])
+
+
+def _is_shown_to_asker(turn: Turn, window: Window) -> bool:
+    """No model reads a picture, so it needs a sign that it answers: a quote, words with it, or a reaction."""
+    place = window.candidates.index(turn)
+    around, after = window.candidates[max(0, place - 1) : place + 2], window.candidates[place + 1 : place + 3]
+    return turn.message.kind in ANSWERING_MEDIA and (
+        turn.message.reply_to in {part.id for part in window.parts}
+        or any(other.text and other.member == turn.member for other in around)
+        or any(other.member == window.head.member for other in after)
+    )
 
 
 def verdict(candidates: Sequence[Candidate], worth: float, language: Language, thresholds: RankerThresholds) -> Verdict:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from core.chat.turn import Turn
@@ -16,6 +17,7 @@ from core.recognizer.reader import Reader
 RECOGNIZER_FILE = "recognizer.onnx"
 # The rest is what the words say alone, which has also been learned from lines that are no chat.
 _CONTEXT_SHARE = 0.7
+_SILENCE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,9 @@ class RecognizerThresholds:
     question: float
     # For a message with no recent turn before it.
     question_out_of_the_blue: float
+    # Of P(FAQ question) within a conversation, and of P(question) outside one, for the bot to speak to its sender.
     stands_alone: float
+    may_ask: float
     continues: float
 
 
@@ -48,4 +52,7 @@ class LearnedRecognizer:
         goes_on = continues >= limits.continues
         is_question = question + continues * goes_on >= needed
         worth = roles[Role.FAQ_QUESTION]
-        return Prediction(is_question, question, worth, worth >= limits.stands_alone, goes_on)
+        # After a silence, a question is no follow-up and no counter-question.
+        is_in_talk = scene.focus and (turn.message.reply_to or turn.message.time - before[-1].message.time < _SILENCE)
+        stands_alone = worth >= limits.stands_alone if is_in_talk else question >= limits.may_ask
+        return Prediction(is_question, question, worth, stands_alone, goes_on)

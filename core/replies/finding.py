@@ -15,7 +15,6 @@ from core.replies.shared import own_version
 from core.windows.asking import Asking
 from core.windows.window import Window
 
-_MAYBE_A_QUESTION = 0.1
 _WORD_FOR_WORD = "asked word for word"
 _IN_REVIEW = "its entry waits for review"
 
@@ -36,7 +35,7 @@ def repeats_word_for_word(group: Group, text: str) -> bool:
 
 def asks(group: Group, models: Models, text: str, prediction: Prediction) -> bool:
     """A few bare words ("驿站位置") may or may not ask. They do if they probably repeat a published question."""
-    if prediction.is_question or prediction.worth < _MAYBE_A_QUESTION:
+    if prediction.is_question or not prediction.stands_alone:
         return prediction.is_question
     return any(faq.match(models.matcher, text).likely for faq in (group.faq, group.shared.faq))
 

@@ -24,10 +24,11 @@ def background(sources: Sources, rng: random.Random) -> list[tuple[list[list[Lin
     facts = sources.public("facts-kdconv")
     return [
         (list(_families(sources, rng)), 2000),
+        (list(_wordings(sources)), 5000),
         ([[line] for line in framed_lines(sources, rng)], 2000),
         (list(_dialogue_pairs(facts)), 600),
-        (list(_encyclopedic_clauses(facts)), 1500),
-        (list(_clauses_and_their_questions(facts, rng)), 1300),
+        (list(_encyclopedic_clauses(facts)), 2500),
+        (list(_clauses_and_their_questions(facts, rng)), 2000),
         (list(_plain_comments(sources.public("threads-diaasq"))), 300),
     ]
 
@@ -43,6 +44,11 @@ def _families(sources: Sources, rng: random.Random) -> Iterator[list[Line]]:
         if family.answer:
             question = Line(rng.choice(family.wordings), (Role.FAQ_QUESTION,), 0.6, thread=family.answer)
             yield [question, Line(family.answer, STATEMENTS, 0.6, harmless, family.answer)]
+
+
+def _wordings(sources: Sources) -> Iterator[list[Line]]:
+    families = itertools.chain.from_iterable(read_families(sources))
+    return ([Line(text, (Role.FAQ_QUESTION,), 0.5)] for family in families for text in family.wordings)
 
 
 def _dialogue_pairs(rows: list[Row]) -> Iterator[list[Line]]:

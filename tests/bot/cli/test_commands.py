@@ -49,7 +49,7 @@ def test_the_demo_answers_and_keeps_quiet_in_both_languages(cli):
     output = cli("demo")
     for group in ("residents", "course"):
         lines = [line for line in output.splitlines() if line.startswith(f"{group} #")]
-        assert ["replies" in line for line in lines] == [True, True, False]
+        assert [line.split()[4] for line in lines] == ["replies", "replies", "offers", "keeps"]
 
 
 def test_replay_prints_events_and_stores_nothing(cli, tmp_path):

@@ -47,7 +47,9 @@ def unsure_matcher(models, monkeypatch):
 
 @pytest.fixture
 def unsure_ranker(models, monkeypatch):
-    monkeypatch.setattr(models.ranker, "_thresholds", replace(models.ranker._thresholds, publish=1.1))
+    monkeypatch.setattr(
+        models.ranker, "_thresholds", replace(models.ranker._thresholds, publish={"zh": 1.1, "en": 1.1})
+    )
 
 
 async def replayed(store, models, chat, kind, **rules):
