@@ -5,8 +5,8 @@
 # Holds the database and its daily backups. Default: your user's data folder, which `groupfaq doctor` prints.
 # data_dir: data
 
-# For groups where no admin has used /mode. auto: answers repeats, and gives hints. sure: gives no hints.
-# asked: answers only /faq and mentions. listen: gives no answers, and shows admins what it would have said.
+# For groups where no admin has used /mode. "auto" answers repeats, and gives hints. "sure" gives no hints.
+# "asked" answers only /faq and mentions. "listen" gives no answers, and shows admins what it would have said.
 # mode: auto
 
 # When "today" ends, and what a file's times without a zone mean. Default: this machine's.

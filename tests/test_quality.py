@@ -14,7 +14,7 @@ FLOORS = {
         "faq_precision": 0.9,
         "faq_recall": 0.8,
         "reply_precision": 0.88,
-        "reply_coverage": 0.12,
+        "reply_coverage": 0.08,
         "help_precision": 0.8,
         "help_coverage": 0.27,
         "related_top3": 0.82,

@@ -1,6 +1,5 @@
 """The parsers of what members type. The file readers are fuzzed in history/test_layouts.py."""
 
-from core.matcher.wording import verbatim
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -51,4 +50,4 @@ def test_no_text_breaks_a_parser_or_comes_out_longer(text):
     assert (parsed := parse_command(text)) is None or parsed[1] in text
     assert all(len(contact) <= len(text) for contact in contacts(text))
     assert is_sensitive(text) == is_sensitive(text.replace("1", "１"))
-    assert conflict(verbatim(text), verbatim(text)) is None
+    assert conflict(text, text) is None

@@ -99,7 +99,7 @@ def harder_pairs(sources: Sources, rng: random.Random) -> Iterator[list[Pair]]:
 def _template_pairs(sources: Sources, rng: random.Random) -> Iterator[list[Pair]]:
     """Questions on one subject, which share most of their words whether or not they are the same."""
     topics = rows_matching(sources.written, "templates-*.jsonl")
-    for topic in rng.choices(topics, [len(topic["questions"]) for topic in topics], k=_TEMPLATE_SETS):
+    for topic in rng.choices(topics, [len(topic["questions"]) for topic in topics], k=_TEMPLATE_SETS) if topics else ():
         subject, other_subject = rng.sample(topic["subjects"], 2)
         own, *others = (Family("", wordings) for wordings in rng.sample(topic["questions"], len(topic["questions"])))
         asked, same = rng.sample(own.wordings, 2)

@@ -70,7 +70,7 @@ def test_replay_starts_from_an_faq_and_explains_itself(cli, tmp_path):
     output = cli("replay", write(tmp_path, as_lines(log)), "--faq", faq, "--explain")
     assert "g #0 the bot replies" in output
     assert "g #1 no reply" in output
-    assert ("similar 0." in output, "\x1b" in output) == (True, False)
+    assert ("related:" in output, "\x1b" in output) == (True, False)
 
 
 def test_every_layout_gives_the_same_faq_and_a_second_import_adds_nothing(cli, tmp_path):
@@ -239,7 +239,9 @@ def test_share_ask_and_off(cli, tmp_path):
 
 
 def test_the_settings_reach_doctor_and_import(cli, tmp_path, monkeypatch, models, chat):
-    monkeypatch.setattr(models.ranker, "_thresholds", replace(models.ranker._thresholds, publish=1.1))
+    monkeypatch.setattr(
+        models.ranker, "_thresholds", replace(models.ranker._thresholds, publish={"zh": 1.1, "en": 1.1})
+    )
     chat.teach()
     with LlmServer() as llm:
         monkeypatch.setenv("GROUPFAQ_LLM__MODEL", "tiny")
