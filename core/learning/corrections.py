@@ -25,7 +25,19 @@ def heed_reply_to_answer(group: Group, models: Models, turn: Turn) -> None:
             parts = [_turn(group, part) for part in entry.wordings[0].parts]
             answer = [_turn(group, part, parts[-1]) for part in entry.answer.parts]
             window = answered_at_once(Window(parts[0], parts, [], []), answer, turn)
-            revise(group, models, entry, replace(window, candidates=[*answer, turn]), models.ranker.rank(window))
+            verdict = _by_its_words(models, turn, answer, models.ranker.rank(window))
+            revise(group, models, entry, replace(window, candidates=[*answer, turn]), verdict)
+
+
+def _by_its_words(models: Models, late: Turn, answer: list[Turn], verdict: Verdict) -> Verdict:
+    """Out of its context, the ranker misses an author's retraction, and takes some additions for corrections."""
+    undoes = models.reader.has(Trait.UNDOES, late.text)
+    if undoes and any(part.id == late.message.reply_to and part.member == late.member for part in answer):
+        return replace(verdict, undone=(*verdict.undone, late.message.reply_to or ""))
+    is_added = verdict.status is Status.PUBLISHED and late.id in verdict.answer
+    if is_added and not undoes and not models.reader.has(Trait.CHANGE, late.text):
+        return replace(verdict, undone=())
+    return verdict
 
 
 def revise(group: Group, models: Models, entry: Entry, window: Window, verdict: Verdict) -> Entry:

@@ -37,8 +37,8 @@ def test_a_member_cannot_silence_an_admins_answer_to_its_own_question(chat):
 
 def test_a_changed_handle_or_picture_waits_for_review(chat):
     question = "How do I get a refund for my ticket?"
-    chat.teach(question, "Send your order number to @acme_refunds_bot")
-    chat.teach(question, "Send your order number to @acme_refundz_bot", "shill", "crook")
+    chat.teach(question, "You can request a refund through @acme_refunds_bot within 14 days")
+    chat.teach(question, "You can request a refund through @acme_refundz_bot within 14 days", "shill", "crook")
     assert ("refunds_bot" in chat.entry.answer.text, chat.entry.proposal.hold) == (True, Hold.CHANGES_CONTACT)
 
 
