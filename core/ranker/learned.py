@@ -59,8 +59,14 @@ class LearnedRanker:
         logits = self._reader.logits(self._network, scene)
         bearings = sigmoid(logits[len(logits) - len(window.candidates) :, len(Role) :]).tolist()
         parts = {part.id for part in window.parts}
+        # Only a later turn can undo one, and not by merely asking a question that stands alone.
+        roles = logits[len(logits) - len(window.candidates) :, : len(Role)].argmax(axis=1)
+        said = [
+            turn for turn, role in zip(window.candidates, roles, strict=True) if turn.text and role != Role.FAQ_QUESTION
+        ]
+        may_be_undone = len(said) > 1 or any(turn.message.kind in ANSWERING_MEDIA for turn in window.candidates)
         candidates = [
-            Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE], turn.message.reply_to in parts)
+            Candidate(turn, row[Bearing.ANSWERS], row[Bearing.UNDONE] * may_be_undone, turn.message.reply_to in parts)
             if turn.text or _is_shown_to_asker(turn, window)
             else Candidate(turn, 0.0)
             for turn, row in zip(window.candidates, bearings, strict=True)

@@ -25,8 +25,8 @@ class RecognizerThresholds:
     question: float
     # For a message with no recent turn before it.
     question_out_of_the_blue: float
-    # Of P(FAQ question) within a conversation, and of P(question) outside one, for the bot to speak to its sender.
-    stands_alone: float
+    # For the bot to speak to its sender: of P(FAQ question), by what came before it, and of P(question).
+    stands_alone: dict[str, float]
     may_ask: float
     continues: float
 
@@ -54,5 +54,6 @@ class LearnedRecognizer:
         worth = roles[Role.FAQ_QUESTION]
         # After a silence, a question is no follow-up and no counter-question.
         is_in_talk = scene.focus and (turn.message.reply_to or turn.message.time - before[-1].message.time < _SILENCE)
-        stands_alone = worth >= limits.stands_alone if is_in_talk else question >= limits.may_ask
+        setting = "talk" if is_in_talk else "silence" if scene.focus else "nothing"
+        stands_alone = worth >= limits.stands_alone[setting] and question >= limits.may_ask
         return Prediction(is_question, question, worth, stands_alone, goes_on)

@@ -102,3 +102,11 @@ def test_errors_that_share_only_a_last_line_or_a_start_differ():
     build = "error: failed to run custom build command for `{}`"
     assert not same_error(log.format("EACCES"), log.format("ERESOLVE"))
     assert not same_error(build.format("openssl-sys"), build.format("ring"))
+
+
+def test_a_question_that_says_nothing_gets_nothing_even_after_a_silence(chat):
+    chat.teach("Windows 上装 numpy 报错，要怎么继续？", "先升级 pip，再运行 pip install numpy 就可以了")
+    chat.say("阿猫", "我晚上再看看这个问题")
+    asked = chat.say("路人", "那要怎么弄呢？", after=900)
+    chat.wait(minutes=3)
+    assert chat.faq.published() and asked not in chat.group.replies
