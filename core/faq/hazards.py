@@ -35,6 +35,22 @@ _DESTRUCTIVE = re.compile(
     | \bformat\ c: | \b(?:del|rd|rmdir|delete)\ [^\n]{0,30}(?:system32|c:\\(?:\*|\s|$)) | \bdrop\ database\b""",
     re.I | re.X | re.A,
 )
+# The reader misses these inside an otherwise proper question or answer.
+_SWEAR_WORDS = (
+    "他妈的",
+    "他媽的",
+    "傻逼",
+    "煞笔",
+    "操你",
+    "草泥马",
+    "狗日的",
+    "fuck",
+    "fucking",
+    "shit",
+    "bullshit",
+    "asshole",
+    "bitch",
+)
 
 _TOP_LEVEL_DOMAINS = (
     "com|net|org|cn|io|me|cc|co|top|xyz|vip|app|dev|info|biz|edu|gov|tw|hk|uk|de|ru|us|ly|gg|tv|ai|site|shop|club|link"
@@ -84,6 +100,10 @@ def is_blocked(text: str, blocked_words: Sequence[str]) -> bool:
     folded = fold(_visible(text)) if blocked_words else ""
     patterns = (re.sub(r"^(?=[a-z0-9])", "(?<![a-z0-9])", re.escape(fold(word))) for word in blocked_words)
     return any(re.search(re.sub(r"(?<=[a-z0-9])$", "(?![a-z0-9])", pattern), folded) for pattern in patterns)
+
+
+def swears(text: str) -> bool:
+    return is_blocked(text, _SWEAR_WORDS)
 
 
 def contacts(text: str) -> frozenset[str]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from core.chat.text import fold
 from core.faq.entry import MAX_WORDINGS, NO_QUESTION, Answer, Entry, Hold, Proposal, Wording
-from core.faq.hazards import contacts, is_destructive, is_sensitive, lacks_a_contact
+from core.faq.hazards import contacts, is_destructive, is_sensitive, lacks_a_contact, swears
 from core.faq.literal import literal
 from core.group import Group
 from core.loading import Models
@@ -76,7 +76,7 @@ def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
 def unfitness(models: Models, wording: Wording, answer: Answer) -> Hold | None:
     """What the reader finds wrong with a pair, whoever wrote it."""
     texts = [part.words for part in answer.parts]
-    if any(models.reader.has(Trait.UNFIT, text) for text in (wording.text, *texts)):
+    if any(swears(text) or models.reader.has(Trait.UNFIT, text) for text in (wording.text, *texts)):
         return Hold.UNFIT
     points = not answer.shows_media and any(models.reader.has(Trait.POINTS, text) for text in texts)
     return Hold.POINTS_ELSEWHERE if points or models.reader.has(Trait.POINTS, wording.text) else None

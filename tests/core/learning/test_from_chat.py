@@ -138,6 +138,11 @@ def test_blocked_words_are_whole_words_in_any_case_and_script():
     ]
 
 
+def test_swearing_inside_a_proper_answer_waits_for_review(chat):
+    chat.teach(answer="物业早上八点半上班，下午五点半就他妈的下班了")
+    assert (answers(chat), chat.entry.proposal.hold) == ([], Hold.UNFIT)
+
+
 def test_what_is_destructive():
     assert all(
         map(
