@@ -17,8 +17,10 @@ _MORE_THAN_PRIVATE = 3
 # How groupfaq's replies, hints and notices begin. A test holds this to bot/wording.
 OWN_OPENING = re.compile(
     r"(?:@[^\n]{1,40}?\s)?(?:Asked before: “|之前有人问过：“"
-    r"|This may help\. (?:Someone asked: “|From a notice of )|这条也许有帮助。(?:之前有人问过|[-0-9]{10} 的通知)"
+    r"|This may help\. (?:Someone asked: “|From a notice of |From a shared FAQ)"
+    r"|这条也许有帮助。(?:之前有人问过|[-0-9]{10} 的通知|共享问答库里)"
     r"|From a notice of [-0-9]{10}:\n|[-0-9]{10} 的通知里写着：\n"
+    r"|From a shared FAQ, as of |共享问答库里 [-0-9]{10} 的记录"
     r"|The closest entries:\n|最接近的问答：\n|Most asked:\n|大家最常问：\n"
     r"|I keep this group's useful questions and answers|我会记下本群有用的问答)"
 )

@@ -55,5 +55,6 @@ class LearnedRecognizer:
         # After a silence, a question is no follow-up and no counter-question.
         is_in_talk = scene.focus and (turn.message.reply_to or turn.message.time - before[-1].message.time < _SILENCE)
         setting = "talk" if is_in_talk else "silence" if scene.focus else "nothing"
-        stands_alone = worth >= limits.stands_alone[setting] and question >= limits.may_ask
+        alone = worth if is_in_talk else max(worth, float(self._reader.roles(turn.text)[Role.FAQ_QUESTION]))
+        stands_alone = alone >= limits.stands_alone[setting] and question >= limits.may_ask
         return Prediction(is_question, question, worth, stands_alone, goes_on)

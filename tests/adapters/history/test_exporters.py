@@ -183,7 +183,7 @@ def test_our_own_messages_are_no_members(tmp_path):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_our_own_wording_is_known(language):
-    opening = re.compile(r"reply\.(asked_before|maybe.*|from_notice)|chat\.(notice|help|closest|most_asked)")
+    opening = re.compile(r"reply\.(asked_before|maybe.*|from_notice|shared)|chat\.(notice|help|closest|most_asked)")
     texts = [text for key, text in phrases(language).items() if opening.fullmatch(key)]
     assert len(texts) >= 5
     assert [text for text in texts if not OWN_OPENING.match(text.replace("{date}", "2026-03-02") + "\n")] == []
