@@ -84,7 +84,8 @@ async def test_a_failed_notice_is_tried_again_at_the_next_message_in_its_topic(m
     async with live(models, telegram):
         telegram.add_bot()
         await until(lambda: caplog.text.count("could not send") == 1)
-        telegram.say("早")
+        # In that topic too, since Telegram may hand it over again after the restart.
+        telegram.say("早", topic="900")
         await until(lambda: caplog.text.count("could not send") == 2)
     async with live(models, telegram) as bot:
         telegram.say("早", topic="900")
