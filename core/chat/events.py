@@ -43,7 +43,7 @@ class Banned:
 
 
 @dataclass(frozen=True, slots=True)
-class ThumbedDown:
+class _Thumb:
     group: str
     time: datetime
     message_id: str
@@ -51,13 +51,12 @@ class ThumbedDown:
     from_admin: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class ThumbedUp:
-    group: str
-    time: datetime
-    message_id: str
-    member: str
-    from_admin: bool = False
+class ThumbedDown(_Thumb):
+    __slots__ = ()
+
+
+class ThumbedUp(_Thumb):
+    __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,8 @@ class LearnedRecognizer:
         if not turn.text or self._reader.is_surely_statement(turn.text):
             return Prediction()
         scene, limits = scene_of_turn(turn, before), self._thresholds
-        logits, needed = self._reader.role_logits(turn.text), limits.question_out_of_the_blue
+        by_words = self._reader.role_logits(turn.text)
+        logits, needed = by_words, limits.question_out_of_the_blue
         if scene.focus:
             logits, needed = (
                 logits + _CONTEXT_SHARE * (self._reader.logits(self._network, scene)[-1] - logits),
@@ -55,6 +56,6 @@ class LearnedRecognizer:
         # After a silence, a question is no follow-up and no counter-question.
         is_in_talk = scene.focus and (turn.message.reply_to or turn.message.time - before[-1].message.time < _SILENCE)
         setting = "talk" if is_in_talk else "silence" if scene.focus else "nothing"
-        alone = worth if is_in_talk else max(worth, float(self._reader.roles(turn.text)[Role.FAQ_QUESTION]))
+        alone = worth if is_in_talk else max(worth, float(softmax(by_words)[Role.FAQ_QUESTION]))
         stands_alone = alone >= limits.stands_alone[setting] and question >= limits.may_ask
         return Prediction(is_question, question, worth, stands_alone, goes_on)
