@@ -43,8 +43,6 @@ class Intake:
         self._private = private
         self._private_rate = RateLimit(_PRIVATE_MESSAGES_A_MINUTE, 60)
         self._departures: dict[str, asyncio.Event] = {}
-        # A group can be entered anew while its notice is on the way.
-        self._giving_notice: set[str] = set()
         self._moving = asyncio.Lock()
 
     async def run(self) -> None:
@@ -81,7 +79,6 @@ class Intake:
                     await with_retry(partial(self._enter, event))
                 if event.group in self._platform.owed_notice and isinstance(event, Message | BotAdded):
                     self._platform.owed_notice.remove(event.group)
-                    self._giving_notice.add(event.group)
                     self._outbox.tasks.start("Giving notice", self._give_notice(event))
                 if not isinstance(event, BotAdded):
                     chat.append(event)
@@ -128,8 +125,7 @@ class Intake:
 
         if departure := self._departures.pop(event.group, None):
             await departure.wait()
-        is_under_way = event.group in self._giving_notice
-        if not await self._store.update(event.group, enter, create=True) and not is_under_way:
+        if not await self._store.update(event.group, enter, create=True):
             self._platform.owed_notice.add(event.group)
         self._platform.served.add(event.group)
         log.info("%s: serving group %s", self._platform.name, event.group)
@@ -145,7 +141,6 @@ class Intake:
                 self._platform.owed_notice.add(group_id)
             else:
                 await with_retry(partial(self._store.update, group_id, partial(_set, notice_given=True)))
-            self._giving_notice.discard(event.group)
 
     async def _leave(self, group_id: str, departure: asyncio.Event) -> None:
         """The FAQ stays, for when the bot is added again."""

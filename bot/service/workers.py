@@ -38,8 +38,8 @@ _BATCH = 64
 _BACKLOG_CHECK_SECONDS = 0.5
 _SECONDS_BETWEEN_WARNINGS = 900
 
-# With the group's profile, and whether it erased a member's words.
-_Taken = tuple[Effects, Profile, bool]
+# With the group's profile, whether the group had been deleted, and whether it erased a member's words.
+_Taken = tuple[Effects, Profile, bool, bool]
 
 log = logging.getLogger(__name__)
 
@@ -148,22 +148,21 @@ class Workers:
         update = partial(self._store.update, group_id, events=events, create=bool(batch))
 
         def take(group: Group, opinions: Opinions | None) -> _Taken:
-            if not group.profile.platform:
+            if was_deleted := not group.profile.platform:
                 # `groupfaq delete` has erased it, and the bot is still a member.
                 group.profile = replace(group.profile, platform=platform.name, present=True)
             local = [in_zone(event, group.zone) for event in events]
             effects = take_batch(self._commands, self._rules, local, now and group.local(now), last, group, opinions)
-            return effects, group.profile, bool(group.erasures.changed)
+            return effects, group.profile, was_deleted, bool(group.erasures.changed)
 
         if events and (command := _about_a_member(events[0])):
             members = await update(partial(_members_named, command))
         commit = partial(update, members=members, also=removal(batch))
         taken: _Taken = await update_with_opinions(self._consultant, self._store.database, commit, take, live=True)
-        effects, profile, has_erased = taken
+        effects, profile, was_deleted, has_erased = taken
         self._disclosure.keep_told(platform, profile, events)
-        if not profile.notice_given:
-            # So that its next event enters it anew, with the notice.
-            platform.served.discard(group_id)
+        if was_deleted:
+            platform.owed_notice.add(group_id)
         if has_erased:
             await self._upkeep.erase_soon()
         return effects
