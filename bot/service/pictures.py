@@ -9,9 +9,10 @@ from cachetools import TTLCache
 
 from adapters.base import Adapter
 from bot.rates import RateLimit
+from bot.service.metadata import without_metadata
 from bot.service.tasks import with_retry
 from core.chat.message import Media
-from core.faq.pictures import MAX_PICTURE_BYTES, image_type
+from core.faq.pictures import MAX_PICTURE_BYTES
 from core.store.pictures import Pictures
 
 # Before each try.
@@ -42,7 +43,7 @@ class PictureFetcher:
         """False if another try may help."""
         if not (data := await adapter.fetch(media, MAX_PICTURE_BYTES)):
             return False
-        if not image_type(data):
+        if not (data := await asyncio.to_thread(without_metadata, data)) or len(data) > MAX_PICTURE_BYTES:
             return True
         if len(data) <= await with_retry(partial(self._pictures.room, group_id)):
             await with_retry(partial(self._pictures.add, group_id, media, data))

@@ -11,13 +11,14 @@ from core.ranker import Status
 from core.store.backup import back_up, backups_folder
 from core.store.pictures import Pictures
 from tests.bot.service.live import REPLY, live
+from tests.bot.service.test_metadata import picture
 from tests.chat import HOURS, HOURS_ANSWER
 from tests.data_dir import files_with
 from tests.servers.far_end import PATIENCE_SECONDS, until
 from tests.servers.onebot import OneBotServer, picture_host
 
 PIXELS = "<the opening hours>"
-PICTURE = b"\x89PNG\r\n\x1a\n" + PIXELS.encode() * 1000
+PICTURE = picture("PNG") + PIXELS.encode() * 1000
 
 
 @pytest.fixture
