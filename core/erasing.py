@@ -11,6 +11,7 @@ from core.group.records import Erasure
 from core.learning.withdrawal import forget
 from core.sharing import stop_sharing
 from core.store.backup import backups_lock, backups_of, remove_unfinished_backups
+from core.store.damage import blank
 from core.store.database import Damaged
 from core.store.ids import note_deletion
 from core.store.inbox import Inbox
@@ -30,6 +31,7 @@ async def complete_erasures(store: Store) -> bool:
                     await Inbox(backup.database).erase(known_as, erasure.member, only_aside=False)
                     with suppress(UnknownGroup):
                         await backup.update(known_as, partial(_forget, erasure), members=[erasure.member, erasure.name])
+                        await _blank_damaged(backup, known_as, erasure)
 
     if not pending:
         return False
@@ -38,6 +40,7 @@ async def complete_erasures(store: Store) -> bool:
         for group_id, erasures in pending.items():
             for erasure in erasures.values():
                 await Inbox(store.database).erase(group_id, erasure.member, only_aside=True)
+                await _blank_damaged(store, group_id, erasure)
             await store.update(group_id, partial(_mark_done, list(erasures)))
     await store.database.rebuild()
     return True
@@ -72,6 +75,11 @@ async def _in_each_backup(store: Store, erase: Callable[[Store], Awaitable[None]
         except Damaged:
             log.warning("Removed the backup %s, which is too damaged to erase words from", file)
             file.unlink()
+
+
+async def _blank_damaged(store: Store, group_id: str, erasure: Erasure) -> None:
+    rows = await store.update(group_id, lambda group: set(group.damaged), members=[erasure.member, erasure.name])
+    await blank(store.database, group_id, rows)
 
 
 async def _ids_of(store: Store, group_id: str) -> list[str]:

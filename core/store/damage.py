@@ -76,6 +76,18 @@ async def repair(database: Database, rows: Sequence[DamagedRow], backups: Sequen
     return restored
 
 
+async def blank(database: Database, group_id: str, rows: Iterable[tuple[str, str]]) -> None:
+    """Nobody can tell whose words a damaged row holds, so an erasure takes them all. A repair can still restore it."""
+    async with database.transaction() as connection:
+        for table, row_id in rows:
+            if table not in ("groups", "members"):
+                await connection.execute(
+                    f"UPDATE {table} SET doc = '' WHERE group_id = ? AND id = ?", [group_id, row_id]
+                )
+            if table == "entries":
+                await connection.execute("DELETE FROM wording_keys WHERE group_id = ? AND id = ?", [group_id, row_id])
+
+
 def _from_backups(row: DamagedRow, backups: Sequence[Path]) -> str | None:
     query = f"SELECT doc FROM {row.table} WHERE {_group_column(row.table)} = ? AND id = ?"
     for backup in backups:

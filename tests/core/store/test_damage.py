@@ -9,11 +9,15 @@ from bot.cli.options import stored
 from bot.clock import local_now
 from bot.config import Settings
 from bot.service.upkeep import Upkeep
+from core.erasing import complete_erasures
 from core.errors import UserError
+from core.learning.withdrawal import forget
 from core.store.backup import backups_of, keep_daily_backup
 from core.store.damage import DamagedRow, damaged_rows, repair
 from core.store.store import open_store
-from tests.data_dir import answers, import_text
+from tests.chat import HOURS, HOURS_ANSWER
+from tests.data_dir import answers, files_with, import_text
+from tests.entries import put
 from tests.servers.far_end import until
 
 FAQ = "question,answer\nIs there a cafe?,Ground floor\nIs there a gym?,In the basement\n"
@@ -51,3 +55,19 @@ async def test_a_damaged_profile_breaks_no_other_group_and_keeps_its_entries(sto
     assert [summary.published for summary in await store.summaries()] == [2, 2]
     assert await repair(store.database, damaged_rows(store.database.path), []) == 0
     assert damaged_rows(store.database.path) == []
+
+
+async def test_forget_reaches_a_damaged_row_and_a_repair_does_not_bring_the_words_back(store, models):
+    path = store.database.path
+    await store.update(
+        "g", lambda group: (put(group, HOURS, HOURS_ANSWER), group.faq.refresh(models.matcher)), create=True
+    )
+    keep_daily_backup(path, local_now().date())
+    await store.database.rows("UPDATE entries SET doc = substr(doc, 2)")
+    async with open_store(path) as reopened:
+        await reopened.update("g", lambda group: forget(group, "id-老李", "老李"))
+        await complete_erasures(reopened)
+        await reopened.database.empty_log()
+        assert not files_with(path.parent, HOURS_ANSWER)
+        await repair(reopened.database, damaged_rows(path), backups_of(path))
+        assert (await answers(reopened), damaged_rows(path)) == ([], [])
