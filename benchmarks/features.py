@@ -9,11 +9,8 @@ in the order shown in one process, as in the running bot, so the memory beside e
 import argparse
 import asyncio
 import multiprocessing
-import os
 import resource
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -25,6 +22,7 @@ from typing import Any
 
 import httpx
 
+from benchmarks.command import cost_of
 from benchmarks.large_group import ADMIN_TOKEN, GROUP, QUESTION, READ_TOKEN, build
 from bot.chat.commands import Commands
 from bot.cli.options import stored
@@ -124,15 +122,8 @@ def in_the_bot(folder: Path) -> Figures:
 
 
 def on_the_command_line(folder: Path) -> Figures:
-    figures, settings = {}, os.environ | {"GROUPFAQ_DATA_DIR": str(folder)}
-    for name, arguments in _COMMANDS.items():
-        command = [sys.executable, "-c", "from bot.cli import main; main()", *arguments]
-        process = subprocess.Popen(command, cwd=folder, env=settings, stdout=subprocess.DEVNULL)
-        _, process.returncode, used = os.wait4(process.pid, 0)
-        if process.returncode:
-            raise RuntimeError(f"groupfaq {name} failed")
-        figures[f"CLI: {name}"] = used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
-    return figures
+    costs = {name: cost_of(folder, *arguments) for name, arguments in _COMMANDS.items()}
+    return {f"CLI: {name}": (cost.cpu_seconds, cost.peak_mib) for name, cost in costs.items()}
 
 
 def measured(size: int, kept: Path | None, interfaces: list[Callable[[Path], Figures]]) -> Figures:

@@ -1,11 +1,12 @@
 """Speed and memory, beside what embedding FAQ bots do: one sentence-transformers pass over every message.
 
-python -m benchmarks.speed [--scale] [LOG ...]
+python -m benchmarks.speed [--live] [--scale] [LOG ...]
 """
 
 import argparse
 import asyncio
 import itertools
+import json
 import multiprocessing
 import random
 import resource
@@ -19,7 +20,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-from adapters.history import open_history
+from benchmarks.command import Cost, cost_of
 from bot.chat.commands import Commands
 from bot.clock import local_now
 from bot.service.batch import take_batch
@@ -32,14 +33,10 @@ from core.pipeline import Rules
 from core.replaying import take_log
 from core.replies.speaking import WAIT
 from core.store.store import open_store
-from core.training.corpus import rows_matching
+from core.training.corpus import Row, read_rows, rows_matching
 
 WRITTEN = Path(__file__).parents[1] / "training-data"
 ENTRIES, GROUPS, LIVE_QUESTIONS = 10_000, 1000, 300
-
-
-def messages_of(logs: Sequence[Path]) -> list[Message]:
-    return [event for log in logs for event in open_history(log).events() if isinstance(event, Message)]
 
 
 def peak_memory() -> str:
@@ -47,14 +44,13 @@ def peak_memory() -> str:
     return f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MiB"
 
 
-def baseline(logs: Sequence[Path]) -> tuple[float, float]:
+def baseline(texts: Sequence[str]) -> tuple[float, float]:
     """Messages a second in batches, and seconds for one alone."""
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer(ENCODER.name, revision=ENCODER.revision, device="cpu")
-    texts = [message.text for message in messages_of(logs)]
-    model.encode(texts[:32])
-    batched = len(texts) / timed(partial(model.encode, texts))
+    model.encode(list(texts[:32]))
+    batched = len(texts) / timed(partial(model.encode, list(texts)))
     return batched, statistics.median(
         timed(partial(model.encode, text)) for text in random.Random(1).sample(texts, 200)
     )
@@ -66,37 +62,19 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def through_the_store(messages: Iterator[Message], rules: Rules) -> float:
-    """Seconds, without start-up."""
-
-    async def take(folder: str) -> None:
-        async with open_store(Path(folder) / "a.db", durable=rules.importing) as store:
-            async for _ in take_log(store, models, rules, messages, local_now()):
-                pass
-
-    models = load_models(ModelSettings())
-    models.matcher.embed("热身")
+def taking(rows: Sequence[Row], command: str) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        return timed(lambda: asyncio.run(take(folder)))
+        Path(folder, "log.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
+        return cost_of(Path(folder), command, "log.jsonl", *["--json"] * (command == "replay"))
 
 
-def throughput(logs: Sequence[Path], importing: bool) -> tuple[float, str]:
-    messages = messages_of(logs)
-    return len(messages) / through_the_store(iter(messages), Rules(importing=importing)), peak_memory()
-
-
-def long_log(logs: Sequence[Path], count: int) -> tuple[float, str]:
-    """The logs again and again as one group's chat, a message a minute. Only the first round costs model time."""
+def long_log(rows: Sequence[Row], count: int) -> Iterator[Row]:
+    """The rows again and again as one group's chat, a message a minute."""
     start = local_now() - timedelta(minutes=count)
-    rounds = ((round_, message) for round_, all_ in enumerate(itertools.repeat(messages_of(logs))) for message in all_)
-
-    def renamed(number: int, round_: int, message: Message) -> Message:
-        prefix = f"{round_}:{message.group}:"
-        reply_to, time_ = message.reply_to and prefix + message.reply_to, start + timedelta(minutes=number)
-        return replace(message, group="g", id=prefix + message.id, reply_to=reply_to, time=time_)
-
-    messages = (renamed(number, *pair) for number, pair in enumerate(itertools.islice(rounds, count)))
-    return through_the_store(messages, Rules(importing=True)), peak_memory()
+    for number, row in enumerate(itertools.islice(itertools.cycle(rows), count)):
+        prefix = f"{number // len(rows)}:{row['group']}:"
+        ids = {key: prefix + row[key] for key in ("id", "reply_to") if row.get(key)}
+        yield row | ids | {"group": "g", "time": (start + timedelta(minutes=number)).isoformat()}
 
 
 def live() -> tuple[float, float, int, str]:
@@ -133,25 +111,33 @@ def live() -> tuple[float, float, int, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="*", type=Path, default=sorted(WRITTEN.glob("chat-*.jsonl")))
-    parser.add_argument("--scale", action="store_true", help="also import 10,000 and 100,000 messages")
+    parser.add_argument("--live", action="store_true", help="also time replies in a running bot's store")
+    parser.add_argument("--scale", action="store_true", help="also import 100, 10,000 and 100,000 messages")
     options = parser.parse_args()
+    rows = [row for log in options.logs for row in read_rows(log)]
     # A process for each, so that each peak is its own.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        batched, single = pool.submit(baseline, options.logs).result()
+        batched, single = pool.submit(baseline, [row["text"] for row in rows]).result()
         print(f"baseline: {batched:.0f} messages/s in batches, {single * 1000:.1f} ms alone", flush=True)
-        for name in ("replay", "import"):
-            rate, memory = pool.submit(throughput, options.logs, name == "import").result()
-            print(f"{name}: {rate:.0f} messages/s, {rate / batched:.2f} times the baseline, {memory}", flush=True)
-        median, p95, replies, memory = pool.submit(live).result()
-        print(
-            f"live, {ENTRIES:,} entries and {GROUPS:,} more groups: median {median * 1000:.0f} ms, "
-            f"p95 {p95 * 1000:.0f} ms = {p95 / single:.1f} baseline calls, "
-            f"{replies} replies to {LIVE_QUESTIONS} questions, {memory}",
-            flush=True,
-        )
-        for count in (10_000, 100_000) if options.scale else ():
-            seconds, memory = pool.submit(long_log, options.logs, count).result()
-            print(f"{count:,} messages in one group: {seconds:.0f} s, {memory}", flush=True)
+        for command in ("import", "replay"):
+            whole, start_up = taking(rows, command), taking(rows[:1], command)
+            rate = len(rows) / (whole.seconds - start_up.seconds)
+            print(
+                f"{command}: {rate:.0f} messages/s, {rate / batched:.2f} times the baseline, "
+                f"peak {whole.peak_mib:.0f} MiB, after {start_up.seconds:.1f} s of start-up",
+                flush=True,
+            )
+        if options.live:
+            median, p95, replies, memory = pool.submit(live).result()
+            print(
+                f"live, {ENTRIES:,} entries and {GROUPS:,} more groups: median {median * 1000:.0f} ms, "
+                f"p95 {p95 * 1000:.0f} ms = {p95 / single:.1f} baseline calls, "
+                f"{replies} replies to {LIVE_QUESTIONS} questions, {memory}",
+                flush=True,
+            )
+    for count in (100, 10_000, 100_000) if options.scale else ():
+        cost = taking(list(long_log(rows, count)), "import")
+        print(f"{count:,} messages in one group: {cost.seconds:.0f} s, peak {cost.peak_mib:.0f} MiB", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The models, and the settings that choose them."""
 
 import importlib.util
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -20,9 +19,6 @@ from core.ranker.learned import LearnedRanker
 from core.recognizer import Recognizer
 from core.recognizer.learned import LearnedRecognizer
 from core.recognizer.reader import Reader
-
-# A thread that returns from a model waits for the interpreter, by default for up to 5 ms: longer than the model took.
-_SWITCH_SECONDS = 0.0003
 
 
 class ModelSettings(BaseModel):
@@ -55,7 +51,6 @@ class Models:
 
 
 def load_models(settings: ModelSettings) -> Models:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     encoder, weights = settings.encoder_base, settings.weights
     reader = Reader(encoder, weights)
     recognizer: Recognizer = LearnedRecognizer(reader, weights)

@@ -18,10 +18,9 @@ from core.importing import Importer
 from core.learning.imported import take_imported
 from core.learning.withdrawal import without_forgotten
 from core.loading import Models
-from core.lookahead import read_ahead
 from core.opinions import Opinions
 from core.opinions.consulting import update_with_opinions
-from core.outcomes import Outcome
+from core.outcomes import Asked, Outcome
 from core.pipeline import Pipeline, Rules
 from core.recovery import FailsAlone, take_alone
 from core.store.store import Store
@@ -114,14 +113,14 @@ class _Run:
         return bool(self.importer and self.importer.groups[group_id].is_live)
 
     async def prepared(self, events: Iterator[ChatEvent | Imported]) -> AsyncIterator[_Batch]:
-        """The models read the next batches in other threads, while the caller works on this one."""
+        """The next batches are rehearsed in other threads, while the caller works on this one."""
         ahead: deque[asyncio.Future[list[_Batch]]] = deque()
         while read := await asyncio.to_thread(lambda: list(itertools.islice(events, _BATCH))):
             by_group: dict[str, list[ChatEvent | Imported]] = {}
             for event in read:
                 by_group.setdefault(event.group, []).append(event)
             batches = [await self._admitted(_Batch(id_, len(its), its)) for id_, its in by_group.items()]
-            ahead.append(asyncio.get_running_loop().run_in_executor(None, self._prepare, batches))
+            ahead.append(asyncio.get_running_loop().run_in_executor(None, self._rehearse, batches))
             if len(ahead) > _BATCHES_AHEAD:
                 for batch in await ahead.popleft():
                     yield batch
@@ -153,11 +152,15 @@ class _Run:
         pairs = [event for event in batch.events if isinstance(event, Imported)]
         return replace(batch, events=[*pairs, *await self.importer.admit(batch.group, batch.chat)])
 
-    def _prepare(self, batches: list[_Batch]) -> list[_Batch]:
-        events = [event for batch in batches for event in batch.events]
+    def _rehearse(self, batches: list[_Batch]) -> list[_Batch]:
+        """Takes each into an empty group, which is thrown away. The models remember what they have worked out."""
         # A failure comes again when the batch is taken, and is dealt with there.
         with suppress(Exception):
-            read_ahead(self.models, events, self.rules.importing)
+            for batch in batches:
+                outcomes = replace(self, importer=None)._take(batch, False, Group(batch.group), None).outcomes
+                # The real group has entries to compare them with.
+                for asked in (one for one in outcomes if isinstance(one, Asked) and not self.rules.importing):
+                    self.models.matcher.embed(asked.turn.text)
         return batches
 
     def _take(self, batch: _Batch, last: bool, group: Group, opinions: Opinions | None) -> Step:

@@ -1,6 +1,6 @@
 """A dictionary that knows which of its rows the store has to write."""
 
-from collections.abc import Iterator, Mapping, MutableMapping, ValuesView
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, ValuesView
 from typing import Generic, TypeVar
 
 Row = TypeVar("Row")
@@ -28,6 +28,9 @@ class Tracked(MutableMapping[str, Row], Generic[Row]):
 
     def values(self) -> ValuesView[Row]:
         return self._rows.values()
+
+    def present(self, keys: Iterable[str]) -> list[Row]:
+        return [self._rows[key] for key in keys if key in self._rows]
 
     def snapshot(self) -> dict[str, Row]:
         return self._rows.copy()

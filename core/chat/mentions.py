@@ -33,6 +33,12 @@ _NEEDS_A_NAME = re.compile(rf"(?:[是找问给]|\b(?:ask|is|to|with|from|by|cont
 _MOST_NAMES = 20
 
 
+def may_name(message: Message) -> bool:
+    """False for most messages, for which the members' names need not be gathered."""
+    text = message.text.replace(_MEMBER, "")
+    return bool(message.mentions or "@" in text or "＠" in text or "[CQ:" in text or _NICK_FIRST.match(text))
+
+
 def without_mentions(message: Message, members: Mapping[str, str]) -> tuple[str, tuple[str, ...]]:
     """Its text and its addressees. `members` are by folded name; a name stands in for one who is not among them."""
     addressees = [mention.member for mention in message.mentions if mention.member and not mention.text]

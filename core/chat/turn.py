@@ -1,9 +1,9 @@
 """A member's message as the window sees it, with the names it is put to set apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from core.chat.mentions import without_mentions
+from core.chat.mentions import may_name, without_mentions
 from core.chat.message import Kind, Message, placeholder_kind
 from core.chat.text import language_of
 
@@ -13,7 +13,7 @@ ANSWERING_MEDIA = tuple(_CHINESE)
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    message: Message
+    message: Message = field(hash=False)
     # Without "nick:" and "@name"; empty for a bare picture or sticker.
     text: str
     # The members it names; a name stands in for a member who has not spoken lately.
@@ -32,7 +32,7 @@ def make_turn(message: Message, before: Sequence[Turn]) -> Turn:
     """`before` are the latest turns, whose senders' names can be told from ordinary words."""
     if kind := placeholder_kind(message.text):
         return Turn(replace(message, kind=kind), "")
-    members = {turn.message.sender.casefold(): turn.member for turn in before}
+    members = {turn.message.sender.casefold(): turn.member for turn in before} if may_name(message) else {}
     return Turn(message, *without_mentions(message, members))
 
 

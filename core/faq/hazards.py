@@ -1,5 +1,6 @@
 """Text that could harm a member if the bot repeated it unchecked."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -75,7 +76,8 @@ STAND_INS = {"zh": ("[略]", "[链接]"), "en": ("[removed]", "[link]")}
 
 def _visible(text: str) -> str:
     """Full-width digits and zero-width characters hide nothing."""
-    return "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
+    text = unicodedata.normalize("NFKC", text)
+    return text if text.isprintable() else "".join(c for c in text if unicodedata.category(c) != "Cf")
 
 
 def is_sensitive(text: str) -> bool:
@@ -96,10 +98,14 @@ def lacks_a_contact(question: str) -> bool:
 
 
 def is_blocked(text: str, blocked_words: Sequence[str]) -> bool:
+    return bool(blocked_words and _any_of(tuple(blocked_words)).search(fold(_visible(text))))
+
+
+@functools.cache
+def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
     """A Latin word counts only as a whole word."""
-    folded = fold(_visible(text)) if blocked_words else ""
-    patterns = (re.sub(r"^(?=[a-z0-9])", "(?<![a-z0-9])", re.escape(fold(word))) for word in blocked_words)
-    return any(re.search(re.sub(r"(?<=[a-z0-9])$", "(?![a-z0-9])", pattern), folded) for pattern in patterns)
+    patterns = (re.sub(r"^(?=[a-z0-9])", "(?<![a-z0-9])", re.escape(fold(word))) for word in words)
+    return re.compile("|".join(re.sub(r"(?<=[a-z0-9])$", "(?![a-z0-9])", pattern) for pattern in patterns))
 
 
 def swears(text: str) -> bool:

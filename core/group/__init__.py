@@ -155,7 +155,7 @@ class Group:
         return stored.turn if stored else None
 
     def turns_of(self, ids: tuple[str, ...] | list[str]) -> list[Turn]:
-        return [self.turns[turn_id].turn for turn_id in ids if turn_id in self.turns]
+        return [stored.turn for stored in self.turns.present(ids)]
 
     def add_turn(self, turn: Turn, lane: str) -> None:
         self.last_position += 1

@@ -111,7 +111,7 @@ def _take_edit(group: Group, models: Models, message: Message, before: Sequence[
     elif taught:
         notices.retake_notice(group, models, turn, taught, stored.turn.text if stored else "")
     else:
-        withdrawal.apply_edit(group, turn)
+        withdrawal.apply_edit(group, models, turn)
 
 
 def _take_pin(group: Group, models: Models, pin: Pinned, blocked_words: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.chat.turn import Turn
 from core.faq.entry import Answer, Entry, Excerpt, Hold, Proposal, Source, Wording
 from core.group import Group
-from core.learning.publishing import hazard, published, say_the_same
+from core.learning.publishing import hazard, is_unfit, published, say_the_same
 from core.loading import Models
 from core.recognizer.inputs import Trait
 from core.recognizer.reader import Reader
@@ -46,7 +46,7 @@ def take_notice(group: Group, models: Models, turn: Turn, by_admin: bool, earlie
         outdated, known = _outdated(group, models, passage, turn), faq.word_for_word(passage)
         _put_in_doubt(group, outdated, turn, by_admin)
         if not by_admin:
-            if not (known or passing or models.reader.has(Trait.UNFIT, passage)):
+            if not (known or passing or is_unfit(models, passage)):
                 hold = hazard(group, Wording((replace(excerpt, text=""),)), answer)
                 faq.put(Entry("", (wording,), time, 0, proposal=Proposal(answer, hold or Hold.MEMBERS_NOTICE)))
         elif not (known and known.answer and known.answer.time > time):

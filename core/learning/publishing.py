@@ -73,10 +73,14 @@ def hazard(group: Group, wording: Wording, answer: Answer) -> Hold | None:
     return None
 
 
+def is_unfit(models: Models, text: str) -> bool:
+    return swears(text) or models.reader.has(Trait.UNFIT, text)
+
+
 def unfitness(models: Models, wording: Wording, answer: Answer) -> Hold | None:
     """What the reader finds wrong with a pair, whoever wrote it."""
     texts = [part.words for part in answer.parts]
-    if any(swears(text) or models.reader.has(Trait.UNFIT, text) for text in (wording.text, *texts)):
+    if any(is_unfit(models, text) for text in (wording.text, *texts)):
         return Hold.UNFIT
     points = not answer.shows_media and any(models.reader.has(Trait.POINTS, text) for text in texts)
     return Hold.POINTS_ELSEWHERE if points or models.reader.has(Trait.POINTS, wording.text) else None
@@ -111,8 +115,8 @@ def sent_to_review(entry: Entry, hold: Hold) -> Entry:
 
 def may_be_shown(models: Models, wording: Wording) -> bool:
     """For a question on its own: as a further wording, or on the list of unanswered ones."""
-    unfit = any(models.reader.has(trait, wording.text) for trait in (Trait.UNFIT, Trait.POINTS))
-    asks = models.reader.roles(wording.text)[Role.STATEMENT] < _PLAIN_STATEMENT
+    unfit = is_unfit(models, wording.text) or models.reader.has(Trait.POINTS, wording.text)
+    asks = models.reader.read(wording.text).roles[Role.STATEMENT] < _PLAIN_STATEMENT
     return bool(asks) and not (unfit or is_sensitive(wording.text) or has_contact(wording))
 
 

@@ -41,7 +41,7 @@ def clarity(reader: Reader, wording: Wording) -> float:
 
 
 def _worth(reader: Reader, text: str) -> float:
-    return float(reader.roles(text)[Role.FAQ_QUESTION])
+    return reader.read(text).roles[Role.FAQ_QUESTION]
 
 
 def _without_asides(reader: Reader, text: str) -> str:

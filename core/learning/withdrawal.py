@@ -13,7 +13,8 @@ from core.faq.literal import digest
 from core.group import Group, Member, member_key
 from core.group.records import Erasure
 from core.group.reply import Reply
-from core.learning.publishing import hazard, sent_to_review
+from core.learning.publishing import hazard, is_unfit, sent_to_review
+from core.loading import Models
 
 Whose = Callable[[Excerpt], bool]
 
@@ -111,7 +112,7 @@ def withdraw_author(group: Group, member: str) -> None:
     _rewrite(group, theirs, withdrawn)
 
 
-def apply_edit(group: Group, turn: Turn) -> None:
+def apply_edit(group: Group, models: Models, turn: Turn) -> None:
     """Give the entries the message's new text, and check them again."""
     text = Excerpt.of(turn).text
 
@@ -127,6 +128,7 @@ def apply_edit(group: Group, turn: Turn) -> None:
         changed = Wording(tuple(map(new, wording.parts)))
         risky = (
             is_sensitive(changed.text)
+            or is_unfit(models, changed.text)
             or lacks_a_contact(changed.text)
             or contacts(changed.text) - contacts(wording.text)
         )
@@ -139,7 +141,8 @@ def apply_edit(group: Group, turn: Turn) -> None:
         if old and entry.answer and any(map(is_edited, old.parts)) and not turn.message.from_admin:
             answer = replace(entry.answer, vouched=False)
             entry = replace(entry, answer=answer)
-            if hold := hazard(group, entry.wordings[0], answer) or _slipped_in(old, answer, entry):
+            unfit = Hold.UNFIT if is_unfit(models, turn.text) else None
+            if hold := hazard(group, entry.wordings[0], answer) or unfit or _slipped_in(old, answer, entry):
                 entry = replace(sent_to_review(entry, hold), history=entry.history)
         return entry
 

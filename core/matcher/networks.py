@@ -1,5 +1,6 @@
 """The matcher's two transformers: the retriever gives a text its vector, and the verifier reads two together."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,12 @@ from core.matcher.terms import TERMS_VERSION, terms
 from core.models.base import BaseModel
 from core.models.heads import linear, own_array
 from core.models.layers import Array
-from core.models.runtime import Encoder, remembered
+from core.models.runtime import Encoder, tuned_graph, tuned_version
 from core.models.tokens import vocabulary
 from core.models.weights import trained
 
 # A question is matched when it is asked, when a reply or hint is due, and when its window closes.
-_REMEMBERED = 2048
+_REMEMBERED = 8192
 ANSWER_CHARACTERS = 1000
 _BETWEEN = "\x1e"
 
@@ -27,9 +28,10 @@ def entry_text(question: str, answer: str) -> str:
 
 class Retriever:
     def __init__(self, base: BaseModel, weights: Path) -> None:
-        self._vocabulary, self._encoder = vocabulary(base), Encoder(base, DEPTH, trained(weights, RETRIEVER_FILE))
-        self.version = f"{self._encoder.version}-{TERMS_VERSION}"
-        self.embed = remembered(self._embed, _REMEMBERED)
+        file = trained(weights, RETRIEVER_FILE)
+        self._vocabulary, self._encoder = vocabulary(base), Encoder(base, tuned_graph(base, DEPTH, file))
+        self.version = f"{tuned_version(base, file)}-{TERMS_VERSION}"
+        self.embed = lru_cache(_REMEMBERED)(self._embed)
 
     def _embed(self, text: str) -> Embedding:
         question, _, answer = text.partition(_BETWEEN)
@@ -41,11 +43,11 @@ class Retriever:
 class Verifier:
     def __init__(self, base: BaseModel, vocabulary_of: BaseModel, weights: Path) -> None:
         self.file = trained(weights, VERIFIER_FILE)
-        self._vocabulary, self._encoder = vocabulary(vocabulary_of), Encoder(base, DEPTH, self.file)
+        self._vocabulary, self._encoder = vocabulary(vocabulary_of), Encoder(base, tuned_graph(base, DEPTH, self.file))
         self._hidden, self._out = (
             (own_array(self.file, f"{head}.weight"), own_array(self.file, f"{head}.bias")) for head in ("hidden", "out")
         )
-        self.logits = remembered(self._logits, _REMEMBERED)
+        self.logits = lru_cache(_REMEMBERED)(self._logits)
 
     def _logits(self, asked: str, question: str, answer: str) -> Array:
         first = self._encoder.states(verifier_input(self._vocabulary, asked, question, answer))[0]

@@ -79,6 +79,8 @@ class Matcher:
             return Matches(closest, None, reason)
         is_sure = best.same >= limits.sure and self._holds_both_ways(question, best, hits)
         verdict = "is the same question" if is_sure else "is not surely the same question"
+        if best.same >= limits.sure and not is_sure:
+            verdict = "is close, but may ask for more or less"
         reason = f"“{best.wording}” {verdict} ({best.same:.2f}; a reply needs {limits.sure}, a hint {limits.likely})"
         return Matches(closest, best if is_sure else None, reason, best if best.same >= limits.likely else None)
 

@@ -1,5 +1,6 @@
 """A tuned transformer as an ONNX graph in int8, from word vectors to token states. Built once, without torch."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -7,15 +8,14 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from core.models.base import BaseModel
-from core.models.layers import HEADS, WIDTH, base_layers, weight_delta
+from core.models.layers import HEAD_WIDTH, WIDTH, Array
 
 # 7 bits: without VNNI, x86 adds two products in 16 bits, which 8-bit weights would overflow.
 _WEIGHT_RANGE = 63
 _RUNTIME_OPERATORS = "com.microsoft"
 
 
-def write_graph(base: BaseModel, depth: int, delta_file: Path, path: Path) -> None:
+def write_graph(layers: Iterable[tuple[str, Array]], epsilon: float, path: Path) -> None:
     """It takes one text at a time: activations are scaled by the whole input, so batch-mates would change a score."""
     graph = helper.make_graph([], "MiniLM", [_states("words")], [_states("states")])
 
@@ -28,16 +28,17 @@ def write_graph(base: BaseModel, depth: int, delta_file: Path, path: Path) -> No
         return node("DynamicQuantizeMatMul", rows, f"{name}.weight", f"{name}.weight.scale", "", f"{name}.bias")
 
     def norm(rows: str, skipped: str, name: str, output: str = "") -> str:
-        inputs = (rows, skipped, f"{name}.weight", f"{name}.bias")
-        return node("SkipLayerNormalization", *inputs, output=output, epsilon=base.layer_norm_epsilon)
+        inputs = (node("Add", rows, skipped, fused=False), f"{name}.weight", f"{name}.bias")
+        return node("LayerNormalization", *inputs, output=output, fused=False, epsilon=epsilon)
 
     def constant(name: str, array: Any) -> str:
         graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name
 
-    for name, array in base_layers(base, depth):
-        delta = weight_delta(delta_file, name)
-        tuned = array if delta is None else array + delta
+    heads = []
+    for name, tuned in layers:
+        if name.endswith("attend.bias"):
+            heads.append(len(tuned) // 3 // HEAD_WIDTH)
         if name.startswith("layers") and tuned.ndim == 2:
             scales = np.abs(tuned).max(axis=1) / _WEIGHT_RANGE
             constant(f"{name}.scale", scales)
@@ -49,13 +50,13 @@ def write_graph(base: BaseModel, depth: int, delta_file: Path, path: Path) -> No
     states = norm(
         "words", node("Slice", "positions", constant("zero", np.zeros(1, np.int64)), length, fused=False), "norm"
     )
-    for layer in range(depth):
+    for layer, head_count in enumerate(heads):
         name, parts = f"layers.{layer}", [f"{part}{layer}" for part in ("query", "key", "value")]
         graph.node.append(helper.make_node("Split", [linear(states, f"{name}.attend")], parts, axis=2))
-        attended = node("MultiHeadAttention", *parts, num_heads=HEADS)
+        attended = node("MultiHeadAttention", *parts, num_heads=head_count)
         states = norm(linear(attended, f"{name}.mix"), states, f"{name}.mix_norm")
         narrowed = linear(node("Gelu", linear(states, f"{name}.widen")), f"{name}.narrow")
-        states = norm(narrowed, states, f"{name}.narrow_norm", "states" if layer == depth - 1 else "")
+        states = norm(narrowed, states, f"{name}.narrow_norm", "states" if layer == len(heads) - 1 else "")
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
     onnx.save(helper.make_model(graph, opset_imports=operators, ir_version=8), path)
 

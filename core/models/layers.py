@@ -15,7 +15,7 @@ from core.models.base import WEIGHTS_FILE, BaseModel
 Array = NDArray[np.float32]
 
 WIDTH = 384
-HEADS = 12
+HEAD_WIDTH = 32
 # The suffix under which a weight delta keeps the scales of an int8 matrix.
 SCALE = ".scale"
 
@@ -61,6 +61,12 @@ def base_layers(base: BaseModel, depth: int) -> Iterator[tuple[str, Array]]:
             for name, parts in _PARTS.items():
                 arrays = [base_array(base, f"encoder.layer.{layer}.{part}.{kind}") for part in parts]
                 yield f"layers.{layer}.{name}.{kind}", np.concatenate(arrays)
+
+
+def tuned_layers(base: BaseModel, depth: int, delta_file: Path) -> Iterator[tuple[str, Array]]:
+    for name, array in base_layers(base, depth):
+        delta = weight_delta(delta_file, name)
+        yield name, array if delta is None else array + delta
 
 
 def weight_delta(file: Path, name: str) -> Array | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sentencepiece import SentencePieceProcessor
 
+from core.chat.text import HAN
 from core.errors import UserError
 from core.models.base import TOKENIZER_FILE, BaseModel
 
@@ -12,6 +13,7 @@ Tokens = Sequence[int]
 
 START, END, _UNKNOWN = 0, 2, 3
 _LONGEST_TOKEN = 16
+_COMMON_TOKENS = 15_000
 
 
 class Vocabulary:
@@ -31,6 +33,13 @@ class Vocabulary:
             text = f"{text[:reach]} {text[-reach:]}"
         ids = list(map(_model_id, self._pieces.encode(text)))
         return ids if len(ids) <= limit else ids[: limit - limit // 2] + ids[-(limit // 2) :]
+
+    def chinese_and_english(self) -> list[int]:
+        """The commoner tokens of Han characters, and of plain ASCII."""
+        pieces = {piece: self._pieces.id_to_piece(piece).lstrip("▁") for piece in range(_UNKNOWN, len(self._pieces))}
+        english = [piece for piece, text in pieces.items() if text.isascii()]
+        chinese = [piece for piece, text in pieces.items() if HAN.match(text)]
+        return [_model_id(piece) for pieces in (english, chinese) for piece in pieces[:_COMMON_TOKENS]]
 
     def located(self, text: str) -> list[tuple[int, int, int]]:
         """Each token's id, and where in the text it starts and ends."""

@@ -2,36 +2,41 @@
 
 import functools
 import threading
+from contextlib import ExitStack
 
 import numpy as np
-from cachetools import LRUCache
 
 from core.models.base import WEIGHTS_FILE, BaseModel
 from core.models.layers import Array, opened, stored_name
 from core.models.tokens import Tokens
 
-_ROWS_KEPT = 8000
+_ROWS_KEPT = 10_000
+# Opening the file takes as long as reading a hundred rows.
+_ROWS_AN_OPENING = 200
 
 
 class WordTable:
-    """It is 380 MB, of which a chat uses little. The file is opened for each look-up, so that none stays mapped."""
+    """It is 380 MB, of which a chat uses little. The file is opened anew now and then, so that little stays mapped."""
 
     def __init__(self, base: BaseModel) -> None:
-        self._file = base.fetch(WEIGHTS_FILE)
-        with opened(self._file) as tensors:
-            self._name = stored_name(tensors, "word_embeddings.weight")
-        self._rows: LRUCache[int, Array] = LRUCache(_ROWS_KEPT)
-        self._lock = threading.Lock()
+        self._file, self._opening, self._lock = base.fetch(WEIGHTS_FILE), ExitStack(), threading.Lock()
+        self._row = functools.lru_cache(_ROWS_KEPT)(self._read)
+        self._reopen()
 
     def rows(self, ids: Tokens) -> Array:
+        return np.concatenate(list(map(self._row, ids)), dtype=np.float32)
+
+    def _read(self, token: int) -> Array:
         with self._lock:
-            found = {token: self._rows[token] for token in ids if token in self._rows}
-            if missing := set(ids) - found.keys():
-                with opened(self._file) as tensors:
-                    table = tensors.get_slice(self._name)
-                    for token in missing:
-                        self._rows[token] = found[token] = np.array(table[token : token + 1][0], np.float32)
-        return np.stack([found[token] for token in ids])
+            if self._rows_read == _ROWS_AN_OPENING:
+                self._reopen()
+            self._rows_read += 1
+            return np.array(self._table[token : token + 1])
+
+    def _reopen(self) -> None:
+        self._opening.close()
+        tensors = self._opening.enter_context(opened(self._file))
+        self._table, self._rows_read = tensors.get_slice(stored_name(tensors, "word_embeddings.weight")), 0
 
 
 @functools.cache

@@ -1,10 +1,13 @@
 """A run of turns as arrays: who speaks to whom, when, and in which words. Training and serving share it."""
 
 import functools
+import itertools
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import IntEnum
 
 import numpy as np
 
@@ -13,7 +16,27 @@ from core.chat.turn import ANSWERING_MEDIA, Turn
 from core.models.layers import Array
 from core.windows.window import Window
 
-TURN_FEATURES, PAIR_FEATURES = 11, 14
+
+class _Pair(IntEnum):
+    """How one turn stands to another."""
+
+    SAME_MEMBER = 0
+    PUT_TO = 1
+    ADDRESSED_BY = 2
+    SPELLS_NAME = 3
+    NAME_SPELLED_BY = 4
+    QUOTES = 5
+    QUOTED_BY = 6
+    PUT_TO_ANOTHER = 7
+    SHARED = 8
+    OVERLAP = 9
+    GAP = 10
+    JUST_AFTER = 11
+    JUST_BEFORE = 12
+    DISTANCE = 13
+
+
+TURN_FEATURES, PAIR_FEATURES = 11, len(_Pair)
 
 _LOOK_BACK = 6
 _STILL_CONTEXT = timedelta(hours=1)
@@ -27,7 +50,7 @@ _COMPARED_CHARACTERS = 400
 class Scene:
     """The turns that a network reads together, and the place of the one that it is asked about."""
 
-    turns: Sequence[Turn]
+    turns: tuple[Turn, ...]
     focus: int
 
 
@@ -37,58 +60,87 @@ def scene_of_turn(turn: Turn, before: Sequence[Turn]) -> Scene:
         for other in before[-_LOOK_BACK:]
         if turn.message.time - other.message.time <= _STILL_CONTEXT or other.id == turn.message.reply_to
     ]
-    return Scene([*earlier, turn], len(earlier))
+    return Scene((*earlier, turn), len(earlier))
 
 
 def scene_of_window(window: Window) -> Scene:
     """Its candidates come last."""
     first, *rest = window.parts
     start = scene_of_turn(first, [turn for turn in window.before if turn.id != first.id])
-    return Scene([*start.turns, *rest, *window.candidates], start.focus)
+    return Scene((*start.turns, *rest, *window.candidates), start.focus)
 
 
 def features(scene: Scene) -> tuple[Array, Array]:
-    """[turns, TURN_FEATURES] and [turns, turns, PAIR_FEATURES]."""
-    turns = scene.turns
-    place = np.arange(len(turns))
-    seconds = np.array([(turn.message.time - turns[0].message.time).total_seconds() for turn in turns])
-    members = np.array([hash(turn.member) for turn in turns])
-    same, apart = members[:, None] == members, place[:, None] - place
-    folded, content = zip(*(_wording(turn.text) for turn in turns), strict=True)
-    names = [_name(turn.message.sender) for turn in turns]
-    named = np.array([[other.member in turn.addressees for other in turns] for turn in turns])
-    spelled = np.array([[name in text for name in names] for text in folded]) & ~same
-    quotes = np.array([[turn.message.reply_to == other.id for other in turns] for turn in turns])
-    shared = np.array([[len(ours & theirs) for theirs in content] for ours in content]) * (apart != 0)
-    sizes = np.array([len(units) for units in content])
-    is_directed = named.any(axis=1) | np.array(
-        [_opens_with_name(turn) or bool(turn.message.reply_to) for turn in turns]
-    )
-    put_to = named | (quotes.astype(np.float32) @ same > 0)
-    pairs = [
-        *(same, put_to, put_to.T, spelled, spelled.T, quotes, quotes.T),
-        is_directed[:, None] & ~put_to,
-        np.log1p(shared),
-        shared / (np.minimum(sizes[:, None], sizes) + 2),
-        np.log1p(np.abs(seconds[:, None] - seconds)) / 5,
-        (apart > 0) / np.maximum(apart, 1),
-        (apart < 0) / np.maximum(-apart, 1),
-        np.clip(apart, -10, 10) / 10,
-    ]
+    """[turns, TURN_FEATURES] and [turns, turns, PAIR_FEATURES]. Most pairs have nothing in common, and are skipped."""
+    turns, size = scene.turns, len(scene.turns)
+    members = [turn.member for turn in turns]
+    seconds = [turn.message.time.timestamp() for turn in turns]
+    wordings = [_wording(turn.text) for turn in turns]
+    directed = [_is_directed(turn, members) for turn in turns]
+    pairs = _by_place(size).copy()
+    pairs[..., _Pair.SAME_MEMBER] = np.equal.outer(*[list(map(members.index, members))] * 2)
+    pairs[..., _Pair.GAP] = np.log1p(np.abs(np.subtract.outer(seconds, seconds))) / 5
+    for n in itertools.compress(range(size), directed):
+        _mark_addressees(pairs, n, turns)
+    _mark_names(pairs, turns, members, [folded for folded, _ in wordings])
+    for (n, (_, ours)), (k, (_, theirs)) in itertools.combinations(enumerate(wordings), 2):
+        if not ours.isdisjoint(theirs):
+            shared = len(ours & theirs)
+            pairs[n, k, _Pair.SHARED] = pairs[k, n, _Pair.SHARED] = math.log1p(shared)
+            pairs[n, k, _Pair.OVERLAP] = pairs[k, n, _Pair.OVERLAP] = shared / (min(len(ours), len(theirs)) + 2)
+    directed_share = sum(directed) / (size + 2)
     alone = [
-        [bool(turn.text) for turn in turns],
-        [turn.message.kind in ANSWERING_MEDIA for turn in turns],
-        np.log1p([len(turn.text) for turn in turns]) / 4,
-        np.log1p(sizes) / 3,
-        is_directed,
-        np.full(len(turns), is_directed.sum() / (len(turns) + 2)),
-        np.log1p(np.abs(np.diff(seconds, prepend=-_STILL_CONTEXT.total_seconds()))) / 5,
-        place == scene.focus,
-        place > scene.focus,
-        (same & (apart > 0)).any(axis=1),
-        (same & (apart == 1)).any(axis=1),
+        (
+            bool(turn.text),
+            turn.message.kind in ANSWERING_MEDIA,
+            math.log1p(len(turn.text)) / 4,
+            math.log1p(len(wordings[n][1])) / 3,
+            directed[n],
+            directed_share,
+            math.log1p(abs(seconds[n] - seconds[n - 1]) if n else _STILL_CONTEXT.total_seconds()) / 5,
+            n == scene.focus,
+            n > scene.focus,
+            members.index(members[n]) < n,
+            n > 0 and members[n - 1] == members[n],
+        )
+        for n, turn in enumerate(turns)
     ]
-    return np.array(alone, np.float32).T.copy(), np.array(pairs, np.float32).transpose(1, 2, 0).copy()
+    return np.array(alone, np.float32), pairs
+
+
+@functools.lru_cache(maxsize=32)
+def _by_place(size: int) -> Array:
+    pairs, apart = np.zeros((size, size, PAIR_FEATURES), np.float32), np.subtract.outer(range(size), range(size))
+    pairs[..., _Pair.JUST_AFTER] = (apart > 0) / np.maximum(apart, 1)
+    pairs[..., _Pair.JUST_BEFORE] = pairs[..., _Pair.JUST_AFTER].T
+    pairs[..., _Pair.DISTANCE] = np.clip(apart, -10, 10) / 10
+    return pairs
+
+
+def _mark_addressees(pairs: Array, n: int, turns: Sequence[Turn]) -> None:
+    addressees = set(turns[n].addressees)
+    for k, other in enumerate(turns):
+        if other.id == turns[n].message.reply_to:
+            pairs[n, k, _Pair.QUOTES] = pairs[k, n, _Pair.QUOTED_BY] = 1
+            addressees.add(other.member)
+    pairs[n, :, _Pair.PUT_TO_ANOTHER] = 1
+    for k, other in enumerate(turns):
+        if other.member in addressees:
+            pairs[n, k, _Pair.PUT_TO] = pairs[k, n, _Pair.ADDRESSED_BY] = 1
+            pairs[n, k, _Pair.PUT_TO_ANOTHER] = 0
+
+
+def _mark_names(pairs: Array, turns: Sequence[Turn], members: Sequence[str], texts: Sequence[str]) -> None:
+    everything = "\0".join(texts)
+    for k, other in enumerate(turns):
+        if (name := _name(other.message.sender)) in everything:
+            for n, text in enumerate(texts):
+                if name in text and members[n] != members[k]:
+                    pairs[n, k, _Pair.SPELLS_NAME] = pairs[k, n, _Pair.NAME_SPELLED_BY] = 1
+
+
+def _is_directed(turn: Turn, members: Sequence[str]) -> bool:
+    return bool(turn.message.reply_to) or _opens_with_name(turn) or not set(turn.addressees).isdisjoint(members)
 
 
 def _opens_with_name(turn: Turn) -> bool:
@@ -102,6 +154,7 @@ def _wording(text: str) -> tuple[str, frozenset[str]]:
     return folded, frozenset(unit[:_STEM_LENGTH] for unit in _UNIT.findall(folded) if unit not in _COMMON)
 
 
+@functools.lru_cache(maxsize=1024)
 def _name(sender: str) -> str:
     """As another member would type it. One so short that it is found by chance is never found."""
     name = fold(sender)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,9 @@ def grams(text: str) -> dict[str, float]:
     text = plain(text)
     text = f"{text[:_END_LENGTH]} {text[-_END_LENGTH:]}" if len(text) > 2 * _END_LENGTH else text
     row = ["<s>", *("0" if unit.isdigit() else unit for unit in _UNIT.findall(text)), "</s>"]
-    runs = dict.fromkeys(" ".join(row[n : n + size]) for size in (1, 2, 3) for n in range(len(row) - size + 1))
+    runs = dict.fromkeys(
+        [*row, *map(" ".join, pairwise(row)), *map(" ".join, zip(row, row[1:], row[2:], strict=False))]
+    )
     found = [*(name for name, pattern in PHRASES.items() if pattern.search(text)), f"<length {len(row).bit_length()}>"]
     return dict.fromkeys(runs, 2 / len(runs) ** 0.5) | dict.fromkeys(found, _PHRASE_VALUE)
 
@@ -49,9 +52,8 @@ class GramModel:
 
     def row(self, found: dict[str, float]) -> Array:
         """From a text's grams: its logits, then whether it has each phrase."""
-        known = [gram for gram in found if gram in self.rows]
-        values = np.array([found[gram] for gram in known], np.float32)
-        logits = (self.table[[self.rows[gram] for gram in known]] * values[:, None]).sum(axis=0)
+        known = {row: value for gram, value in found.items() if (row := self.rows.get(gram)) is not None}
+        logits = np.einsum("g,gl->l", np.fromiter(known.values(), np.float32), self.table.take(list(known), axis=0))
         return np.concatenate([logits, [name in found for name in PHRASES]], dtype=np.float32)
 
     def save(self, path: Path) -> None:

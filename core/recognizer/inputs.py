@@ -7,7 +7,7 @@ from core.chat.pasted import condensed
 from core.chat.text import fold
 from core.models.tokens import END, START, Tokens, Vocabulary
 
-READER_FILE = "reader.safetensors"
+READER_FILE, READER_HEADS_FILE = "reader.onnx", "reader-heads.safetensors"
 DEPTH = 4
 VECTOR_SIZE = 160
 # The transformer's share of every vote with the linear model.

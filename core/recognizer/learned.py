@@ -22,6 +22,8 @@ _SILENCE = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class RecognizerThresholds:
+    # Of P(statement) by the words alone, from which the turns before it are not read.
+    chatter: float
     question: float
     # For a message with no recent turn before it.
     question_out_of_the_blue: float
@@ -38,11 +40,10 @@ class LearnedRecognizer:
         self._thresholds = thresholds_of(file, RecognizerThresholds)
 
     def recognize(self, turn: Turn, before: Sequence[Turn]) -> Prediction:
-        if not turn.text or self._reader.is_surely_statement(turn.text):
+        if not turn.text or (words := self._reader.read(turn.text)).roles[Role.STATEMENT] >= self._thresholds.chatter:
             return Prediction()
         scene, limits = scene_of_turn(turn, before), self._thresholds
-        by_words = self._reader.role_logits(turn.text)
-        logits, needed = by_words, limits.question_out_of_the_blue
+        logits, needed = words.role_logits, limits.question_out_of_the_blue
         if scene.focus:
             logits, needed = (
                 logits + _CONTEXT_SHARE * (self._reader.logits(self._network, scene)[-1] - logits),
@@ -56,6 +57,6 @@ class LearnedRecognizer:
         # After a silence, a question is no follow-up and no counter-question.
         is_in_talk = scene.focus and (turn.message.reply_to or turn.message.time - before[-1].message.time < _SILENCE)
         setting = "talk" if is_in_talk else "silence" if scene.focus else "nothing"
-        alone = worth if is_in_talk else max(worth, float(softmax(by_words)[Role.FAQ_QUESTION]))
+        alone = worth if is_in_talk else max(worth, words.roles[Role.FAQ_QUESTION])
         stands_alone = alone >= limits.stands_alone[setting] and question >= limits.may_ask
         return Prediction(is_question, question, worth, stands_alone, goes_on)

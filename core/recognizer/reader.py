@@ -1,6 +1,7 @@
 """The reader: a small transformer and a linear model, which judge one message's words together."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,12 @@ import numpy as np
 from core.models.base import BaseModel
 from core.models.heads import linear, own_array, sigmoid, softmax
 from core.models.layers import Array
-from core.models.runtime import Encoder, Graph, remembered
+from core.models.runtime import Encoder, Graph
 from core.models.tokens import vocabulary
 from core.models.weights import thresholds_of, trained
 from core.recognizer.features import Scene, features
 from core.recognizer.grams import GRAMS_FILE, GramModel, grams
-from core.recognizer.inputs import DEPTH, READER_FILE, READERS_VOTE, Role, Trait, reader_input, tagger_input
+from core.recognizer.inputs import READER_FILE, READER_HEADS_FILE, READERS_VOTE, Role, Trait, reader_input, tagger_input
 
 _TEXTS_REMEMBERED = 4096
 
@@ -30,9 +31,18 @@ class ReaderThresholds:
     # For a member's notice, which costs an admin a review.
     plainly_notice: float
     change: float
-    # Of the linear model's P(statement) and P(trait), past which the transformer is not asked.
-    plain_statement: float
-    plainly_not: float
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """What a message's words say alone."""
+
+    # The transformer's row, then the linear model's.
+    row: Array
+    # The two's vote on each role, as logits and as probabilities, and on each trait.
+    role_logits: Array
+    roles: list[float]
+    traits: list[float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,51 +56,37 @@ class TaggedToken:
 
 class Reader:
     def __init__(self, base: BaseModel, weights: Path) -> None:
-        file = trained(weights, READER_FILE)
+        file, heads = trained(weights, READER_FILE), trained(weights, READER_HEADS_FILE)
         self.thresholds = thresholds_of(file, ReaderThresholds)
-        self._vocabulary, self._encoder = vocabulary(base), Encoder(base, DEPTH, file)
+        self._vocabulary, self._encoder = vocabulary(base), Encoder(base, file)
         self._row_head, self._tag_head = (
-            (own_array(file, f"{head}.weight"), own_array(file, f"{head}.bias")) for head in ("row", "tags")
+            (own_array(heads, f"{head}.weight"), own_array(heads, f"{head}.bias")) for head in ("row", "tags")
         )
         self._grams = GramModel.load(trained(weights, GRAMS_FILE))
-        self.row = remembered(self._row, _TEXTS_REMEMBERED)
-        self.gram_row = remembered(self._gram_row, _TEXTS_REMEMBERED)
-        self.tagged = remembered(self._tagged, _TEXTS_REMEMBERED // 8)
-
-    def is_surely_statement(self, text: str) -> bool:
-        """By the linear model alone, which lets most chatter pass by the transformer."""
-        return bool(softmax(self.gram_row(text)[: len(Role)])[Role.STATEMENT] >= self.thresholds.plain_statement)
-
-    def roles(self, text: str) -> Array:
-        """Each role's probability, going by the words alone."""
-        return softmax(self.role_logits(text))
-
-    def role_logits(self, text: str) -> Array:
-        return self._vote(text, slice(len(Role)))
+        self.read = lru_cache(_TEXTS_REMEMBERED)(self._read)
+        self.logits = lru_cache(_TEXTS_REMEMBERED // 2)(self._logits)
+        self.tagged = lru_cache(_TEXTS_REMEMBERED // 8)(self._tagged)
 
     def probability(self, trait: Trait, text: str) -> float:
-        column = len(Role) + trait
-        if not text or sigmoid(self.gram_row(text)[column]) < self.thresholds.plainly_not:
-            return 0.0
-        return float(sigmoid(self._vote(text, column)))
+        return self.read(text).traits[trait] if text else 0.0
 
     def has(self, trait: Trait, text: str) -> bool:
         threshold: float = getattr(self.thresholds, trait.name.lower())
         return self.probability(trait, text) >= threshold
 
-    def logits(self, network: Graph, scene: Scene) -> Array:
+    def _logits(self, network: Graph, scene: Scene) -> Array:
         """What a network over whole turns makes of each turn of the scene."""
         turns, pairs = features(scene)
-        rows = np.stack([np.concatenate([self.row(turn.text), self.gram_row(turn.text)]) for turn in scene.turns])
+        rows = np.array([self.read(turn.text).row for turn in scene.turns])
         focus = np.zeros(len(turns), np.float32)
         focus[scene.focus] = 1
         return network(rows=rows, turns=turns, pairs=pairs, focus=focus)
 
-    def _vote(self, text: str, columns: int | slice) -> Array:
-        return np.asarray(READERS_VOTE * self.row(text)[columns] + (1 - READERS_VOTE) * self.gram_row(text)[columns])
-
-    def _gram_row(self, text: str) -> Array:
-        return self._grams.row(grams(text)) * np.float32(bool(text))
+    def _read(self, text: str) -> Scores:
+        row, by_grams, count = self._row(text), self._grams.row(grams(text)) * bool(text), len(Role) + len(Trait)
+        vote = READERS_VOTE * row[:count] + (1 - READERS_VOTE) * by_grams[:count]
+        roles, traits = vote[: len(Role)], vote[len(Role) :]
+        return Scores(np.concatenate([row, by_grams]), roles, softmax(roles).tolist(), sigmoid(traits).tolist())
 
     def _row(self, text: str) -> Array:
         weight, bias = self._row_head

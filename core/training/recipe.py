@@ -5,8 +5,6 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-import torch
-
 from core.loading import ModelSettings
 from core.models.tokens import vocabulary
 from core.models.weights import SHIPPED
@@ -18,6 +16,7 @@ from core.training.matcher.retriever import train_retriever
 from core.training.matcher.verifier import train_verifier
 from core.training.paper import train as paper
 from core.training.ranker.train import train_ranker
+from core.training.recognizer.distilling import distil_reader, distilling_inputs, token_states
 from core.training.recognizer.grams import train_grams
 from core.training.recognizer.reader import train_reader
 from core.training.recognizer.train import train_recognizer
@@ -28,7 +27,6 @@ _DOUBLE_QUESTIONS = 800
 
 def train(sources: Sources, settings: ModelSettings, parts: Collection[str], out: Path, report: Report) -> None:
     """What is not among the `parts` is copied from the shipped weights, so that the folder is complete."""
-    torch.set_num_threads(1)
     out.mkdir(parents=True, exist_ok=True)
     # The thresholds are part of the recipe: they are on probabilities, which it trains to be alike each time.
     for file in SHIPPED.iterdir():
@@ -38,6 +36,8 @@ def train(sources: Sources, settings: ModelSettings, parts: Collection[str], out
     if "answers" in parts:
         chats = sources.chats()
         reader = train_reader(sources, chats, encoder, out, report)
+        inputs = distilling_inputs(sources, chats, reader.vocabulary)
+        distil_reader(reader.body, reader.heads, inputs, token_states(reader.body, inputs), out, report)
         held_out = train_grams(sources, chats, out, report)
         train_recognizer(chats, held_out, reader.recognizer, out, report)
         train_ranker(chats, chats_from(sources.public("links-irc")), held_out, reader.ranker, out, report)

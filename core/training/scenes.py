@@ -113,7 +113,7 @@ def unanswered_examples(chats: Sequence[Chat], count: int, rng: random.Random) -
             for t in later
         ]
         places = {head.id: start + n} | {turn.id: other_start + first + k for k, turn in enumerate(moved)}
-        example = _example(Scene([head, *moved], 0), places, roles_of(chat.gold[head.id], head.text))
+        example = _example(Scene((head, *moved), 0), places, roles_of(chat.gold[head.id], head.text))
         example.weights[1:, Bearing.ANSWERS] = other is not chat
         yield example
 

@@ -23,7 +23,7 @@ def test_missing_weights_are_named(tmp_path):
         load_models(ModelSettings(weights=tmp_path))
 
 
-@pytest.mark.parametrize("name", ["reader.safetensors", "ranker.onnx", "verifier.json"])
+@pytest.mark.parametrize("name", ["reader-heads.safetensors", "ranker.onnx", "verifier.json"])
 def test_a_file_that_is_cut_short_is_named(tmp_path, name):
     weights = shutil.copytree(SHIPPED, tmp_path / "weights")
     (weights / name).write_bytes((SHIPPED / name).read_bytes()[:100])
@@ -47,7 +47,8 @@ def test_the_shipped_weights_are_small_and_no_pickles():
 def test_a_score_does_not_depend_on_what_was_read_before(models):
     def scores(loaded, texts):
         return {
-            text: (loaded.reader.row(text).tobytes(), loaded.matcher.embed(text).vector.tobytes()) for text in texts
+            text: (loaded.reader.read(text).row.tobytes(), loaded.matcher.embed(text).vector.tobytes())
+            for text in texts
         }
 
     assert scores(models, TEXTS) == scores(load_models(ModelSettings()), TEXTS[::-1])

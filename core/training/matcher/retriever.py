@@ -42,7 +42,7 @@ def train_retriever(groups: Sequence[Sequence[Family]], base: BaseModel, out: Pa
         return torch.stack([functional.cross_entropy(_SCALE * a @ b.T, right) for a, b in pairs]).mean()
 
     tune(network, [{"params": network.parameters(), "lr": _RATE}], batches, loss_of, out / "retriever.pt", report)
-    save_weight_delta(network, base, {}, out / RETRIEVER_FILE)
+    save_weight_delta(network, {}, out / RETRIEVER_FILE)
 
 
 def _batches(group: Sequence[Family], rng: random.Random) -> Iterator[list[Row]]:

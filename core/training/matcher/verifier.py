@@ -63,4 +63,4 @@ def train_verifier(
         batches = [[pair for pairs in sets[n : n + _SETS_A_BATCH] for pair in pairs] for n in starts]
         rates = [{"params": network.parameters(), "lr": rate}]
         tune(network, rates, batches, lambda b: network.loss(vocabulary, b), out / f"verifier-{stage}.pt", report)
-        save_weight_delta(network.body, base, network.head.state_dict(), out / VERIFIER_FILE)
+        save_weight_delta(network.body, network.head.state_dict(), out / VERIFIER_FILE)

@@ -16,7 +16,7 @@ from core.models.base import BaseModel
 from core.models.layers import WIDTH
 from core.models.tokens import vocabulary
 from core.ranker.outputs import Bearing
-from core.recognizer.inputs import DEPTH, READER_FILE, Role, Tag, Trait, reader_input, tagger_input
+from core.recognizer.inputs import DEPTH, Role, Tag, Trait, reader_input, tagger_input
 from core.training.corpus import Chat, Sources
 from core.training.recognizer.background import background
 from core.training.recognizer.lines import QUESTIONS, Line, Marked, chat_lines, labelled_lines, marked_texts
@@ -24,7 +24,6 @@ from core.training.scene_network import ROW, SceneNetwork, wants_and_offers
 from core.training.scenes import Example, choice_loss, role_loss, scene_loss, turn_examples, window_examples
 from core.training.steps import SEED, Report, tune
 from core.training.transformer import MiniLM
-from core.training.tuning import save_weight_delta
 
 _STRETCH = 28
 _TURNS_A_BATCH = 48
@@ -110,7 +109,6 @@ def train_reader(sources: Sources, chats: Sequence[Chat], base: BaseModel, out: 
         ends.append(copy.deepcopy(network.state_dict()))
     # The second stage alone fits the written chats too closely, and does worse on real ones.
     network.load_state_dict({name: torch.stack([end[name] for end in ends]).mean(dim=0) for name in ends[0]})
-    save_weight_delta(network.body, base, network.heads.state_dict(), out / READER_FILE)
     return network
 
 

@@ -110,3 +110,20 @@ def test_a_question_that_says_nothing_gets_nothing_even_after_a_silence(chat):
     asked = chat.say("路人", "那要怎么弄呢？", after=900)
     chat.wait(minutes=3)
     assert chat.faq.published() and asked not in chat.group.replies
+
+
+def test_swearing_becomes_no_wording_no_open_question_and_no_notice(chat):
+    chat.teach()
+    assert replied(chat.ask(f"{HOURS} shit"))
+    chat.say("小郑", "请问地下车库他妈的怎么办理月卡？", after=700)
+    chat.fill()
+    chat.say("路人", "【通知】小区健身房他妈的每天早上6点到晚上10点开放。", after=700)
+    assert [wording.text for wording in chat.entry.wordings] == [HOURS]
+
+
+def test_abuse_cannot_be_edited_into_an_entry(chat):
+    asked, answered = chat.teach()
+    edit(chat, asked, "物业那帮傻逼几点上班？")
+    assert chat.entry.question == HOURS
+    edit(chat, answered, "物业那帮傻逼八点半上班")
+    assert (chat.entry.answer, chat.entry.proposal.hold) == (None, Hold.UNFIT)

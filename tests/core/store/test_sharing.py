@@ -143,10 +143,10 @@ async def test_wrong_bars_the_match_in_that_group_only_and_outlasts_a_restart(st
 
 
 async def test_an_admins_wrong_silences_the_entry_there_until_its_answer_changes(store, b):
-    await b.say(HOURS)
+    await b.say(HOURS_REWORDED)
     await b.say("不对", "群主", after=5, reply_to="bot", from_admin=True)
     assert b.effects.retractions == ["bot"]
-    assert not await b.say(HOURS_REWORDED)
+    assert not await b.say(HOURS)
     await store.update("a", change_entry(answer=Answer(said(OWN_ANSWER))))
     assert await b.knows(OWN_ANSWER)
 

@@ -19,6 +19,6 @@ def test_a_sample_of_the_written_data_gives_a_folder_that_serves(tmp_path, monke
     monkeypatch.setattr(recipe, "_DOUBLE_QUESTIONS", 2)
     recipe.train(Sources(written), ModelSettings(), ["answers", "matcher"], out := tmp_path / "out", print)
     changed = {file.stem for file in out.iterdir() if file.read_bytes() != (SHIPPED / file.name).read_bytes()}
-    assert changed == {"grams", "reader", "recognizer", "ranker", "retriever", "verifier"}
+    assert changed == {"grams", "reader", "reader-heads", "recognizer", "ranker", "retriever", "verifier"}
     assert json.loads((out / "ranker.json").read_text("utf-8"))["publish"]
     assert 0 <= load_models(ModelSettings(weights=out)).recognizer.recognize(turn("几点开门？"), []).question <= 1
