@@ -36,4 +36,7 @@ def test_old_turns_are_no_context_unless_quoted():
     first, second, *_ = chat()
     late = replace(second, message=replace(second.message, time=START + timedelta(hours=2)))
     unrelated = replace(late, message=replace(late.message, reply_to=None))
-    assert (scene_of_turn(late, [first]).turns, scene_of_turn(unrelated, [first]).turns) == ([first, late], [unrelated])
+    assert (scene_of_turn(late, [first]).turns, scene_of_turn(unrelated, [first]).turns) == (
+        (first, late),
+        (unrelated,),
+    )
