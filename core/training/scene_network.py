@@ -1,5 +1,6 @@
 """A small transformer over whole turns, whose attention sees who speaks to whom."""
 
+import warnings
 from pathlib import Path
 
 import torch
@@ -99,12 +100,14 @@ def export(on_reader: SceneNetwork, on_grams: list[SceneNetwork], path: Path) ->
     shapes = {"rows": (5, ROW + GRAM_ROW), "turns": (5, TURN_FEATURES), "pairs": (5, 5, PAIR_FEATURES), "focus": (5,)}
     axes = {name: {0: "turn", 1: "turn"} if name == "pairs" else {0: "turn"} for name in [*shapes, "logits"]}
     example = tuple(torch.ones(shape) for shape in shapes.values())
-    torch.onnx.export(
-        _Vote(on_reader, on_grams).eval(),
-        example,
-        path,
-        input_names=list(shapes),
-        output_names=["logits"],
-        dynamic_axes=axes,
-        dynamo=False,
-    )
+    # The exporter warns of each slice that it cannot fold, which changes nothing.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            _Vote(on_reader, on_grams).eval(),
+            example,
+            path,
+            input_names=list(shapes),
+            output_names=["logits"],
+            dynamic_axes=axes,
+            dynamo=False,
+        )

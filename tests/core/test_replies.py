@@ -158,3 +158,8 @@ def test_search_crosses_languages(chat):
     found = [chat.faq.search(chat.models.matcher, query, 3)[0].question for query in ("parking fee", "重置密码")]
     assert found == ["停车费在哪里交", "How do I reset my password?"]
     assert chat.faq.search(chat.models.matcher, "quantum chromodynamics", 3) == []
+
+
+def test_another_number_rules_an_entry_out_before_the_verifier_is_asked(chat):
+    store(chat, "3号楼的电梯什么时候修好")
+    assert "differs (number)" in chat.ask("5号楼的电梯什么时候修好？").reason

@@ -155,6 +155,7 @@ def test_an_faq_table_as_people_type_it(tmp_path):
         (files.altered_sheet(b'r="2"', b'r="2000000000"'), "1,048,576 rows"),
         (files.altered_sheet(b"<sheetData>", b"<sheetData>" + b" " * 5_000_000), "unpacks to"),
         (files.altered_sheet(b"<sheetData>", b"<sheetData>" + b" " * 19_000_000, ZIP_STORED), "longer than"),
+        ("question,answer\n" + "Where?,Room 4\n" * 9000 + "x," * limits.MAX_RECORD_CHARS, "longer than"),
         ('{"messages": ' + "[" * 100_000, "nested more than"),
         ('{"messages": [{"text": "' + "x" * (2 * limits.MAX_RECORD_CHARS), "longer than"),
     ],

@@ -238,3 +238,17 @@ async def test_telegrams_own_outage_is_told_when_it_ends(models, telegram, clock
         await clock.wait(Outages, hours=2)
         assert await told_outages(bot.store.database) == set()
     assert len(telegram.sent_with(DOWN)) == 1
+
+
+async def test_a_listening_group_is_searched_only_by_its_admins_and_searches_have_a_rate(models, telegram, monkeypatch):
+    monkeypatch.setattr("bot.service.private.SEARCHES_A_MINUTE", 1)
+    async with live(models, telegram) as bot:
+        telegram.join("Bob")
+        await bot.settled()
+        await add(bot, HOURS, HOURS_ANSWER)
+        telegram.say("/mode listen", "Ann")
+        await bot.eventually(lambda group: group.profile.modes)
+        await until(lambda: telegram.sent_with("listen"))
+        assert HOURS_ANSWER in (await write(bot, HOURS)).text
+        assert HOURS_ANSWER not in (await write(bot, HOURS, "Bob")).text
+        assert "too many" in (await write(bot, "gym", "Bob")).text

@@ -16,6 +16,7 @@ def traceback(user, line, error):
         ("报名衣服选了S 本人180斤 还有救吗", "T恤填小了一号 怎么办", None),
         ("什么是物业费", "物业费是什么", None),
         ("怎么装docker", "怎么装podman", "name"),
+        ("why does the fan spin", "why does the fan not spin", "negation"),
         ("convert png to svg", "convert svg to png", "direction"),
         ("业主能投诉租户吗", "租户能投诉业主吗", "roles"),
         ("can a coach remove a captain", "can a captain remove a coach", "roles"),

@@ -122,3 +122,9 @@ def test_a_likely_repeat_is_offered_as_a_wording_and_not_listed_as_unanswered(ch
     assert [(asked.wordings[0].text, like.question) for asked, like in chat.faq.offered_wordings()] == [
         (HOURS_REWORDED, HOURS)
     ]
+
+
+def test_thanks_do_not_make_swearing_a_wording(chat):
+    assert hinted(chat, f"{HOURS} shit").reply.hint
+    chat.say("小吴", "谢谢")
+    assert [wording.text for wording in chat.entry.wordings] == [HOURS]
