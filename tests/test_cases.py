@@ -13,8 +13,8 @@ from core.pipeline import Pipeline, Rules
 from core.training.corpus import grouped, read_rows
 
 KINDS = sorted(Path(__file__).with_name("cases").glob("*.jsonl"))
-# The models are learned, so one case of a kind may fail. Two kinds fall short of that: see docs/evaluation.md.
-ALLOWED_FAILURES = {"unfit": 2, "wordings": 2}
+# The models are learned, so one case of a kind may fail. One kind falls short of that: see docs/evaluation.md.
+ALLOWED_FAILURES = {"wordings": 2}
 
 
 def message(row):
