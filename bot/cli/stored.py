@@ -15,7 +15,7 @@ from rich.table import Column, Table
 
 from bot.cli.options import Config, GroupName, find_group, stored
 from bot.cli.report import show_entry, show_matches
-from bot.cli.terminal import counted, err, out, ready_models, safe, show, warn
+from bot.cli.terminal import counted, download_models, err, out, ready_models, safe, show, warn
 from bot.clock import local_now
 from bot.config import Settings, load_settings
 from bot.export import Format, exported, render
@@ -163,7 +163,10 @@ def backup(
 
 async def _ready_to_search(settings: Settings, name: str, store: Store) -> tuple[Group, Models]:
     group_id = await find_group(store, name)
-    models = ready_models(settings)
+    # Not in a thread, where Ctrl-C would not stop it.
+    download_models(settings)
+    # A large group takes as long to read as the models, and most of their loading leaves the interpreter free.
+    models, _ = await asyncio.gather(asyncio.to_thread(ready_models, settings), store.update(group_id, lambda _: None))
     # Stored, so that only the first search after an upgrade waits for them. A full disk only makes the next wait too.
     with err.status("Reading the FAQ") as status, suppress(StoreUnavailable):
         await embed_stored(store, models.matcher, group_id, lambda left: status.update(f"Indexing: {left:,} to go"))

@@ -54,13 +54,17 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         yield lambda steps: bar.advance(task, steps)
 
 
-def ready_models(settings: Settings) -> Models:
-    """The downloads come first, since they draw progress bars of their own."""
+def download_models(settings: Settings) -> None:
     encoder, verifier = settings.models.encoder_base, settings.models.verifier_base
     for base, file in ((encoder, TOKENIZER_FILE), (encoder, WEIGHTS_FILE), (verifier, WEIGHTS_FILE)):
         if not base.folder and not base.find(file):
             err.print(f"Downloading {file} of {base.name}, once.")
         base.fetch(file)
+
+
+def ready_models(settings: Settings) -> Models:
+    """The downloads come first, since they draw progress bars of their own."""
+    download_models(settings)
     with err.status("Loading the models"):
         models = load_models(settings.models)
     if not settings.llm.base_url:
