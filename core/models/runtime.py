@@ -1,6 +1,5 @@
 """Runs the models on ONNX Runtime. Each call takes one thread; further cores take further groups or messages."""
 
-import functools
 import hashlib
 from pathlib import Path
 
@@ -51,7 +50,6 @@ class Encoder:
         return states
 
 
-@functools.cache
 def tuned_version(base: BaseModel, delta_file: Path) -> str:
     with delta_file.open("rb") as file:
         return f"{base.revision[:8]}-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}-{_GRAPH_VERSION}"

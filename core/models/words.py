@@ -11,7 +11,7 @@ from core.models.layers import Array, opened, stored_name
 from core.models.tokens import Tokens
 
 _ROWS_KEPT = 10_000
-# Opening the file takes as long as reading a hundred rows.
+# Opening the file for each look-up took a tenth of an import's time in Python.
 _ROWS_AN_OPENING = 200
 
 

@@ -78,7 +78,8 @@ def features(scene: Scene) -> tuple[Array, Array]:
     wordings = [_wording(turn.text) for turn in turns]
     directed = [_is_directed(turn, members) for turn in turns]
     pairs = _by_place(size).copy()
-    pairs[..., _Pair.SAME_MEMBER] = np.equal.outer(*[list(map(members.index, members))] * 2)
+    first_turns = [members.index(member) for member in members]
+    pairs[..., _Pair.SAME_MEMBER] = np.equal.outer(first_turns, first_turns)
     pairs[..., _Pair.GAP] = np.log1p(np.abs(np.subtract.outer(seconds, seconds))) / 5
     for n in itertools.compress(range(size), directed):
         _mark_addressees(pairs, n, turns)
@@ -100,7 +101,7 @@ def features(scene: Scene) -> tuple[Array, Array]:
             math.log1p(abs(seconds[n] - seconds[n - 1]) if n else _STILL_CONTEXT.total_seconds()) / 5,
             n == scene.focus,
             n > scene.focus,
-            members.index(members[n]) < n,
+            first_turns[n] < n,
             n > 0 and members[n - 1] == members[n],
         )
         for n, turn in enumerate(turns)
