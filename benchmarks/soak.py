@@ -53,7 +53,7 @@ def traffic(count: int) -> list[Line]:
 
 
 def soak(folder: Path, kills: int, seed: int) -> Result:
-    chance, lines, mid_work = random.Random(seed), traffic(kills * MESSAGES_A_LIFE), 0
+    rng, lines, mid_work = random.Random(seed), traffic(kills * MESSAGES_A_LIFE), 0
     groups = sorted({group for group, _, _ in lines})
     with TelegramServer() as telegram:
         settings = telegram.environment() | {"GROUPFAQ_TELEGRAM__GROUPS": ",".join(groups)}
@@ -63,8 +63,8 @@ def soak(folder: Path, kills: int, seed: int) -> Result:
                 wait_until(lambda polls=polls: len(telegram.calls) > polls)
                 for group, sender, text in lines[life * MESSAGES_A_LIFE : (life + 1) * MESSAGES_A_LIFE]:
                     telegram.say(text, sender, group=group)
-                    time.sleep(_SECONDS_BETWEEN_MESSAGES * chance.random())
-                time.sleep(chance.choice(_LIFETIMES) * chance.random())
+                    time.sleep(_SECONDS_BETWEEN_MESSAGES * rng.random())
+                time.sleep(rng.choice(_LIFETIMES) * rng.random())
             mid_work += bool(_count(folder / "killed", "inbox"))
         killed = _finish(folder / "killed", settings, len(lines))
         sent = Counter((one.chat, one.reply_to) for one in telegram.sent)

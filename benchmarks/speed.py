@@ -79,11 +79,11 @@ def long_log(rows: Sequence[Row], count: int) -> Iterator[Row]:
 
 def live() -> tuple[float, float, int, str]:
     """From a question's arrival to its committed reply, without the 3 seconds' wait, beside many other groups."""
-    families, chance = rows_matching(WRITTEN, "families-*.jsonl"), random.Random(1)
+    families, rng = rows_matching(WRITTEN, "families-*.jsonl"), random.Random(1)
     stored = [family["wordings"][0] for family in families]
-    stored += [f"{chance.choice(stored)[:12]} {chance.choice(stored)}" for _ in range(ENTRIES - len(stored))]
+    stored += [f"{rng.choice(stored)[:12]} {rng.choice(stored)}" for _ in range(ENTRIES - len(stored))]
     pairs = [Imported("big", str(n), question, f"answer {n}") for n, question in enumerate(stored)]
-    pairs += [Imported(f"g{n}", str(k), chance.choice(stored), "answer") for n in range(GROUPS) for k in range(10)]
+    pairs += [Imported(f"g{n}", str(k), rng.choice(stored), "answer") for n in range(GROUPS) for k in range(10)]
     commands, now = Commands(load_models(ModelSettings()), Mode.AUTO, ""), local_now()
 
     def answer(message: Message, group: Group) -> int:
@@ -95,7 +95,7 @@ def live() -> tuple[float, float, int, str]:
         async with open_store(Path(folder) / "a.db") as store:
             async for _ in take_log(store, commands.models, Rules(importing=True), pairs, now):
                 pass
-            for n, family in enumerate(chance.sample(families, LIVE_QUESTIONS)):
+            for n, family in enumerate(rng.sample(families, LIVE_QUESTIONS)):
                 at, text = now + timedelta(minutes=2 * n), family["wordings"][-1]
                 message = Message(group="big", id=str(n), time=at, sender=str(n), text=text)
                 began = time.perf_counter()

@@ -151,7 +151,7 @@ class TelegramAdapter(Sender):
     async def _send_text(self, message: Outgoing) -> str | None:
         try:
             async with self._pacer.turn(message.chat):
-                return await self._send_patiently(message)
+                return await self._send_with_retry(message)
         except ChatMigrated as error:
             self._moves.append(Moved(message.chat, str(error.new_chat_id)))
             await self._send_text(replace(message, chat=str(error.new_chat_id), reply_to=None))
@@ -159,7 +159,7 @@ class TelegramAdapter(Sender):
         except TelegramError as error:
             raise SendFailed(self._reason(error)) from None
 
-    async def _send_patiently(self, message: Outgoing) -> str:
+    async def _send_with_retry(self, message: Outgoing) -> str:
         """Only a 429 is tried again, as only then is it sure that nothing arrived."""
         text, entities = write_entities(message.text)
         buttons = (*message.buttons, (Button(message.dismiss_label, DISMISS),)) if message.dismiss_label else None

@@ -4,6 +4,9 @@ import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
+
+from publicsuffixlist import PSLFILE, PublicSuffixList
 
 from core.chat.text import fold
 
@@ -53,18 +56,16 @@ _SWEAR_WORDS = (
     "bitch",
 )
 
-_TOP_LEVEL_DOMAINS = (
-    "com|net|org|cn|io|me|cc|co|top|xyz|vip|app|dev|info|biz|edu|gov|tw|hk|uk|de|ru|us|ly|gg|tv|ai|site|shop|club|link"
-    "|online|example"
-)
+# Top-level domains too, but in chat nearly always part of a file's name or of code: setup.py, user.name.
+_CODE_ENDINGS = {"py", "so", "sh", "md", "rs", "pl", "java", "zip", "run", "properties", "name", "id"}
 _CONTACT = re.compile(
-    rf"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
-    | (?<![\w.+-])[\w.+-]{{1,64}}@[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}})+
-    | (?<![\w./-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?:{_TOP_LEVEL_DOMAINS})(?![\w-])(?:/[!#-&*-;=?-_a-~]*)?
-    | (?<![\w.`/@-])@[a-z]\w{{3,31}}(?![\w/(`])
-    | (?<![\d.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?![\d.])
+    r"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
+    | (?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})+
+    | (?<![\w./-])(?P<host>(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,24})(?![\w-])(?P<path>/[!#-&*-;=?-_a-~]*)?
+    | (?<![\w.`/@-])@[a-z]\w{3,31}(?![\w/(`])
+    | (?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])
     | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))
-      (?:号|號|群)?(?:是|\ is)?[\s:]{{0,3}}(?P<account>[a-z0-9][\w-]{{4,30}})""",
+      (?:号|號|群)?(?:是|\ is)?[\s:]{0,3}(?P<account>[a-z0-9][\w-]{4,30})""",
     re.I | re.X | re.A,
 )
 _DATE_OR_HOURS = re.compile(r"(?<![\d-])(?:(?:19|20)\d\d[-./](?:[01]?\d[-./][0-3]?\d|20\d\d)|[0-2]?\d:[0-5]\d)(?!\d)")
@@ -115,8 +116,22 @@ def swears(text: str) -> bool:
 def contacts(text: str) -> frozenset[str]:
     """Its links, addresses, accounts and phone numbers, each spelled one way."""
     text = _visible(text)
-    links = {
-        re.sub(r"^https?://", "", found["account"] or found[0]).rstrip(".,;:!?/") for found in _CONTACT.finditer(text)
-    }
-    rest = _DATE_OR_HOURS.sub("/", _CONTACT.sub("/", text))
+    matches = filter(_is_contact, _CONTACT.finditer(text))
+    links = {re.sub(r"^https?://", "", found["account"] or found[0]).rstrip(".,;:!?/") for found in matches}
+    rest = _DATE_OR_HOURS.sub("/", _CONTACT.sub(lambda found: "/" if _is_contact(found) else found[0], text))
     return frozenset(links | {re.sub(r"\D", "", phone) for phone in _PHONE.findall(rest)})
+
+
+def _is_contact(found: re.Match[str]) -> bool:
+    if not found["host"]:
+        return True
+    first, *endings = found["host"].lower().split(".")
+    may_be_code = first != "www" and not found["path"]
+    return any(_suffixes().is_public(ending) and not (may_be_code and ending in _CODE_ENDINGS) for ending in endings)
+
+
+@functools.cache
+def _suffixes() -> PublicSuffixList:
+    """The copy that comes with the library, and the name that is reserved for examples. Nothing is fetched."""
+    with Path(PSLFILE).open(encoding="utf-8") as listed:
+        return PublicSuffixList([*listed, "example"], accept_unknown=False)

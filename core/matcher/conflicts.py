@@ -6,7 +6,7 @@ from itertools import combinations
 
 from core.chat.pasted import error_line
 from core.chat.text import HAN
-from core.matcher.inputs import plain
+from core.matcher.inputs import gist
 from core.matcher.terms import STOPWORDS, units
 
 _DIGITS = dict(zip("零一二三四五六七八九两", [*range(10), 2], strict=True))
@@ -47,7 +47,7 @@ def conflict(first: str, second: str) -> str | None:
         return None
     if _errors_differ(first, second):
         return "error"
-    first, second = plain(first), plain(second)
+    first, second = gist(first), gist(second)
     ours, theirs = (set(units(text)) - STOPWORDS for text in (first, second))
     if 2 * len(ours & theirs) < _ALIKE * (len(ours) + len(theirs)):
         return "number" if _counts_differ(first, second) else None
@@ -56,18 +56,18 @@ def conflict(first: str, second: str) -> str | None:
 
 def same_error(first: str, second: str) -> bool:
     """Whether both paste one error line, of which one may quote only the start."""
-    ours, theirs = sorted((units(plain(error_line(text))) for text in (first, second)), key=len)
+    ours, theirs = sorted((units(gist(error_line(text))) for text in (first, second)), key=len)
     return len("".join(ours)) >= _TELLING_ERROR and theirs[: len(ours)] == ours
 
 
 def rearranged(first: str, second: str) -> bool:
     """The very same words in another order, which `conflict` has found harmless."""
-    ours, theirs = (Counter(unit for unit in units(plain(text)) if unit not in STOPWORDS) for text in (first, second))
+    ours, theirs = (Counter(unit for unit in units(gist(text)) if unit not in STOPWORDS) for text in (first, second))
     return bool(ours) and ours == theirs
 
 
 def _errors_differ(first: str, second: str) -> bool:
-    ours, theirs = (set(units(plain(error_line(text)))) - STOPWORDS for text in (first, second))
+    ours, theirs = (set(units(gist(error_line(text)))) - STOPWORDS for text in (first, second))
     return bool(ours and theirs) and _each_has_its_own(ours, theirs)
 
 

@@ -5,7 +5,7 @@ import itertools
 import re
 
 from core.chat.text import HAN, word_list
-from core.matcher.inputs import plain
+from core.matcher.inputs import gist
 
 _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+(?:['.][^\W_\u3400-\u9fff]+)*[+#]*")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:'s|ings?|ed|es|e|(?<!s)s)$")
@@ -31,6 +31,6 @@ def units(text: str) -> list[str]:
 
 def terms(text: str) -> frozenset[str]:
     """Content words. Chinese is not segmented, but taken by single characters and by pairs."""
-    found = [unit if unit not in STOPWORDS else "" for unit in units(plain(text[:_LONGEST_TEXT]))]
+    found = [unit if unit not in STOPWORDS else "" for unit in units(gist(text[:_LONGEST_TEXT]))]
     pairs = (a + b for a, b in itertools.pairwise(found) if HAN.match(a) and HAN.match(b))
     return frozenset([*filter(None, found), *pairs])

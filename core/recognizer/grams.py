@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 
 from core.chat.text import word_list
 from core.models.layers import Array, opened
-from core.recognizer.inputs import plain
+from core.recognizer.inputs import normalized
 
 GRAMS_FILE = "grams.safetensors"
 
@@ -34,7 +34,7 @@ PHRASES = _phrase_patterns()
 
 def grams(text: str) -> dict[str, float]:
     """Its runs of up to three characters or words, which count for less in a long text, its phrases and its length."""
-    text = plain(text)
+    text = normalized(text)
     text = f"{text[:_END_LENGTH]} {text[-_END_LENGTH:]}" if len(text) > 2 * _END_LENGTH else text
     row = ["<s>", *("0" if unit.isdigit() else unit for unit in _UNIT.findall(text)), "</s>"]
     runs = dict.fromkeys(

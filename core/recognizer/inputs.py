@@ -49,12 +49,12 @@ class Tag(IntEnum):
     NAME = 1
 
 
-def plain(text: str) -> str:
+def normalized(text: str) -> str:
     return _LINK.sub(r"http \1", fold(condensed(text)))
 
 
 def reader_input(vocabulary: Vocabulary, text: str) -> Tokens:
-    return vocabulary.single(plain(text), _MAX_TOKENS)
+    return vocabulary.single(normalized(text), _MAX_TOKENS)
 
 
 def tagger_input(vocabulary: Vocabulary, text: str) -> tuple[Tokens, list[tuple[int, int]]]:

@@ -44,10 +44,10 @@ def fit_classifier(kind: type[Classifier], lines: Sequence[tuple[str, bool]], ve
 
 def fit_twm(threads: Sequence[Thread], margin: float, vectors: WordVectors) -> TwM:
     torch.manual_seed(_SEED)
-    network, chance = TwM(), random.Random(_SEED)
+    network, rng = TwM(), random.Random(_SEED)
 
     def loss(batch: Sequence[Thread]) -> Tensor:
-        samples = [[t.question, chance.choice(t.true), *chance.choices(t.false, k=_FALSE_ANSWERS)] for t in batch]
+        samples = [[t.question, rng.choice(t.true), *rng.choices(t.false, k=_FALSE_ANSWERS)] for t in batch]
         encoded = network([vectors(text) for sample in samples for text in sample]).unflatten(0, (len(batch), -1))
         similarities = (encoded[:, :1] * encoded[:, 1:]).sum(dim=2)
         return margin_loss(similarities[:, :1], similarities[:, 1:], margin).mean()
@@ -58,11 +58,11 @@ def fit_twm(threads: Sequence[Thread], margin: float, vectors: WordVectors) -> T
 
 def _batches(examples: Sequence[Example], lengths: Sequence[int]) -> Iterator[list[Example]]:
     """All the passes. Texts of about one length go together, which saves most of the padding."""
-    chance = random.Random(_SEED)
+    rng = random.Random(_SEED)
     for _ in range(_PASSES):
-        order = sorted(range(len(examples)), key=lambda n: lengths[n] * chance.uniform(1, 1.5))
+        order = sorted(range(len(examples)), key=lambda n: lengths[n] * rng.uniform(1, 1.5))
         batches = [[examples[n] for n in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)]
-        chance.shuffle(batches)
+        rng.shuffle(batches)
         yield from batches
 
 

@@ -72,6 +72,12 @@ def test_ordinary_numbers_are_neither_sensitive_nor_contacts():
     assert contacts("138 0013 8000") == contacts("电话138-0013-8000") != contacts("138 0013 8001")
 
 
+def test_a_bare_address_is_a_contact_under_any_domain_and_a_file_name_is_none():
+    addresses = {"pay-fees.icu", "refund.fun", "get.sh/install", "www.shop.id"}
+    assert contacts(f"see {' or '.join(addresses)}") == addresses
+    assert contacts("run setup.py, read README.md and app.js, then set user.name") == frozenset()
+
+
 def test_an_edit_reaches_the_entry_and_is_checked_again(chat):
     _, answered = chat.teach()
     edit(chat, answered, NEW_HOURS)
