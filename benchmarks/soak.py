@@ -38,6 +38,7 @@ class Result:
     sent: int
     # Kills that left events stored but not yet learned.
     mid_work: int
+    notices_again: int
     faults: list[str]
 
 
@@ -70,11 +71,14 @@ def soak(folder: Path, kills: int, seed: int) -> Result:
         sent = Counter((one.chat, one.reply_to) for one in telegram.sent)
         telegram.redeliver()
         undisturbed = _finish(folder / "undisturbed", settings, len(lines))
-    faults = [f"sent {times} times: {key}" for key, times in sent.items() if times > 1]
+    # The notice replies to nothing. It goes again after a kill just as it went out, since members must not miss it.
+    notices_again = sum(times - 1 for (_, reply_to), times in sent.items() if not reply_to)
+    faults = [f"sent {times} times: {key}" for key, times in sent.items() if times > 1 and key[1]]
+    faults += [f"{notices_again} notices went again, more than there were kills"] * (notices_again > kills)
     faults += [f"the FAQ of {group} differs" for group in groups if killed[group] != undisturbed[group]]
     with closing(sqlite3.connect(folder / "killed" / "groupfaq.db")) as connection:
         faults += [row[0] for row in connection.execute("PRAGMA integrity_check") if row[0] != "ok"]
-    return Result(sum(map(len, killed.values())), sent.total(), mid_work, faults)
+    return Result(sum(map(len, killed.values())), sent.total(), mid_work, notices_again, faults)
 
 
 def _serve(environment: dict[str, str]) -> None:
@@ -139,5 +143,6 @@ if __name__ == "__main__":
     print(
         f"{given[0]} kills, {result.mid_work} of them mid-work; {result.entries} entries, {result.sent} messages sent"
     )
+    print(f"{result.notices_again} notices went again")
     print(*result.faults or ["no faults"], sep="\n")
     sys.exit(bool(result.faults))
