@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from publicsuffixlist import PSLFILE, PublicSuffixList
@@ -58,14 +58,19 @@ _SWEAR_WORDS = (
 
 # Top-level domains too, but in chat nearly always part of a file's name or of code: setup.py, user.name.
 _CODE_ENDINGS = {"py", "so", "sh", "md", "rs", "pl", "java", "zip", "run", "properties", "name", "id"}
+_ACCOUNT = re.compile(
+    r"""(?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))
+      (?:号|號|群)?(?:是|\ is)?[\s:]{0,3}(?P<account>[a-z0-9][\w-]{4,30})""",
+    re.I | re.X | re.A,
+)
 _CONTACT = re.compile(
     r"""(?:https?|ftp|tg|magnet):[/?][!#-&*-;=?-_a-~]+
     | (?<![\w.+-])[\w.+-]{1,64}@[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})+
     | (?<![\w./-])(?P<host>(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,24})(?![\w-])(?P<path>/[!#-&*-;=?-_a-~]*)?
     | (?<![\w.`/@-])@[a-z]\w{3,31}(?![\w/(`])
     | (?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?![\d.])
-    | (?:微信|薇信|威信|加v|(?<![a-z])(?:vx|wx|wechat\ id|wechat(?=\ ?:)|qq))
-      (?:号|號|群)?(?:是|\ is)?[\s:]{0,3}(?P<account>[a-z0-9][\w-]{4,30})""",
+    | """
+    + _ACCOUNT.pattern,
     re.I | re.X | re.A,
 )
 _DATE_OR_HOURS = re.compile(r"(?<![\d-])(?:(?:19|20)\d\d[-./](?:[01]?\d[-./][0-3]?\d|20\d\d)|[0-2]?\d:[0-5]\d)(?!\d)")
@@ -116,15 +121,24 @@ def swears(text: str) -> bool:
 def contacts(text: str) -> frozenset[str]:
     """Its links, addresses, accounts and phone numbers, each spelled one way."""
     text = _visible(text)
-    matches = filter(_is_contact, _CONTACT.finditer(text))
+    matches = list(_contacts_in(text))
     links = {re.sub(r"^https?://", "", found["account"] or found[0]).rstrip(".,;:!?/") for found in matches}
-    rest = _DATE_OR_HOURS.sub("/", _CONTACT.sub(lambda found: "/" if _is_contact(found) else found[0], text))
+    edges = [0, *(edge for found in matches for edge in found.span()), len(text)]
+    rest = _DATE_OR_HOURS.sub("/", "/".join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)))
     return frozenset(links | {re.sub(r"\D", "", phone) for phone in _PHONE.findall(rest)})
 
 
-def _is_contact(found: re.Match[str]) -> bool:
-    if not found["host"]:
-        return True
+def _contacts_in(text: str) -> Iterator[re.Match[str]]:
+    """What only looks like a host is searched further, since it may run into a contact: "here.https://…"."""
+    place = 0
+    while found := _CONTACT.search(text, place):
+        contact = found if not found["host"] or _is_address(found) else _ACCOUNT.match(text, found.start())
+        if contact:
+            yield contact
+        place = contact.end() if contact else found.start() + 1
+
+
+def _is_address(found: re.Match[str]) -> bool:
     first, *endings = found["host"].lower().split(".")
     may_be_code = first != "www" and not found["path"]
     return any(_suffixes().is_public(ending) and not (may_be_code and ending in _CODE_ENDINGS) for ending in endings)

@@ -78,6 +78,19 @@ def test_a_bare_address_is_a_contact_under_any_domain_and_a_file_name_is_none():
     assert contacts("run setup.py, read README.md and app.js, then set user.name") == frozenset()
 
 
+@pytest.mark.parametrize(
+    ("text", "contact"),
+    [
+        ("see this.https://scam.example/pay", "scam.example/pay"),
+        ("a.txt/https://scam.example", "scam.example"),
+        ("ok.vx abc12345", "abc12345"),
+        ("wx12345.thanks", "12345"),
+    ],
+)
+def test_what_only_looks_like_a_host_hides_no_contact(text, contact):
+    assert contacts(text) == {contact}
+
+
 def test_an_edit_reaches_the_entry_and_is_checked_again(chat):
     _, answered = chat.teach()
     edit(chat, answered, NEW_HOURS)
