@@ -1,5 +1,6 @@
 """How every network is tuned: AdamW, a rate that warms up and then falls to nothing, and checkpoints."""
 
+import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,6 +15,12 @@ Report = Callable[[str], None]
 SEED = 7
 _WARM_UP = 0.06
 _CHECKPOINT_SECONDS = 180
+
+
+def of_like_length(lengths: Sequence[int], size: int, spread: float, rng: random.Random) -> list[list[int]]:
+    """Batches of places, shortest first. Texts up to `spread` times as long as each other may change places."""
+    order = sorted(range(len(lengths)), key=lambda n: lengths[n] * rng.uniform(1, spread))
+    return [order[start : start + size] for start in range(0, len(order), size)]
 
 
 def tune(

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from core.paper.networks import Cnn, Lstm, Network, TwM, margin_loss
 from core.paper.vectors import WordVectors, words_and_marks
+from core.training.steps import of_like_length
 
 _SEED = 7
 _BATCH = 32
@@ -60,8 +61,7 @@ def _batches(examples: Sequence[Example], lengths: Sequence[int]) -> Iterator[li
     """All the passes. Texts of about one length go together, which saves most of the padding."""
     rng = random.Random(_SEED)
     for _ in range(_PASSES):
-        order = sorted(range(len(examples)), key=lambda n: lengths[n] * rng.uniform(1, 1.5))
-        batches = [[examples[n] for n in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH)]
+        batches = [[examples[n] for n in places] for places in of_like_length(lengths, _BATCH, 1.5, rng)]
         rng.shuffle(batches)
         yield from batches
 

@@ -18,7 +18,7 @@ from core.training.corpus import Chat, Sources
 from core.training.pruning import pruned
 from core.training.recognizer.background import background
 from core.training.recognizer.lines import labelled_lines, marked_texts
-from core.training.steps import SEED, Report, tune
+from core.training.steps import SEED, Report, of_like_length, tune
 from core.training.transformer import MiniLM
 from core.training.tuning import save_graph
 
@@ -88,8 +88,7 @@ def distil_reader(
 
 def _one_pass(inputs: Sequence[Tokens], rng: random.Random) -> list[list[int]]:
     """A batch's texts are of like length, which attention takes in fewer steps."""
-    order = sorted(range(len(inputs)), key=lambda n: len(inputs[n]) * rng.uniform(1, 1.6))
-    batches = [order[n : n + _BATCH] for n in range(0, len(order), _BATCH)]
+    batches = of_like_length(list(map(len, inputs)), _BATCH, 1.6, rng)
     return rng.sample(batches, len(batches))
 
 
